@@ -21,14 +21,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let input = Input::new(source.clone(), Cancel::default());
     let (format, header) = decode::probe(&input)?;
     let size = header.main.size.shrunk_into(Size::square(side.parse()?));
-    let request = Request { header: &header, rendition: &header.main, size, region: None, page: 0, cores: 2 };
+    let request = Request { cores: 2, ..Request::new(&header, size) };
 
     let (before, started) = (kilobytes("VmRSS:")?, Instant::now());
     format.decode(&input, &request)?;
     let (whole, used) = (started.elapsed(), kilobytes("VmHWM:")? - before);
     let estimate = format.memory(&request);
     print!("{file}: {whole:.0?}, {} MiB of an estimated {}, ", used >> 10, estimate >> 20);
-    if format.needs_isolation(&request) {
+    if header.main.needs_isolation {
         println!("cancelled by ending its process");
         return Ok(());
     }

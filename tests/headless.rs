@@ -212,9 +212,9 @@ fn the_exif_thumbnail_stands_in_upright_and_is_never_the_sharp_picture() {
     let probe = pipeline::probe(&input).unwrap();
     let plan = pipeline::plan(&probe, Target::Embedded(Size::square(256)), 0).unwrap();
     let bitmap = Pipeline::new().render(&input, &probe, &plan, pipeline::Output::Srgb, 1).unwrap().bitmap;
-    assert_eq!((plan.bytes, bitmap.size), (0..0, Size::new(16, 24)));
+    assert_eq!((plan.bytes(), bitmap.size), (0..0, Size::new(16, 24)));
     assert!(is_near(bitmap.pixel(8, 2), RED));
-    assert!(!pipeline::plan(&probe, Target::Fit(Size::square(12)), 0).unwrap().from_preview);
+    assert_eq!(pipeline::plan(&probe, Target::Fit(Size::square(12)), 0).unwrap().bytes(), 0..input.size());
 }
 
 #[test]
@@ -256,10 +256,6 @@ mod isolation {
         fn memory(&self, _request: &Request) -> u64 {
             0
         }
-
-        fn needs_isolation(&self, _request: &Request) -> bool {
-            true
-        }
     }
 
     /// A pipeline whose children note their process ids. The first of them runs `first` instead of decoding.
@@ -281,7 +277,8 @@ mod isolation {
     }
 
     fn load(pipeline: &Pipeline, input: &Input, format: &'static dyn Format) -> LoadResult<Bitmap> {
-        let probe = Probe { format, ..pipeline::probe(input)? };
+        let mut probe = Probe { format, ..pipeline::probe(input)? };
+        probe.header.main.needs_isolation = true;
         let plan = pipeline::plan(&probe, Target::Fit(Size::square(48)), 0).unwrap();
         Ok(pipeline.render(input, &probe, &plan, pipeline::Output::Srgb, 1)?.bitmap)
     }
@@ -321,7 +318,7 @@ mod isolation {
     fn a_decoder_that_needs_more_than_its_renditions_bytes_gets_them() {
         let input = Input::from_bytes(&camera_jpeg());
         let mut probe = Probe { format: &Isolated("JPEG"), ..pipeline::probe(&input).unwrap() };
-        probe.header.main.bytes = 0..20;
+        (probe.header.main.bytes, probe.header.main.needs_isolation) = (0..20, true);
         let plan = pipeline::plan(&probe, Target::Fit(Size::square(48)), 0).unwrap();
         let rendered =
             Pipeline::isolating(PROGRAM.into()).render(&input, &probe, &plan, pipeline::Output::Srgb, 1);

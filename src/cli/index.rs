@@ -9,14 +9,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::terminal;
-use crate::base::{FileId, Input, Size};
+use crate::base::{FileId, LoadError, Size};
 use crate::cache::disk::{DiskCache, Thumbnail};
 use crate::folder::{self, Arrangement, Origin};
-use crate::pipeline::{self, Output, Pipeline, Target};
+use crate::pipeline::{Pipeline, Target};
 use crate::state::Environment;
 
 /// Serves the grid at its default size, on a screen of normal density.
 const USUAL_SIDE: u32 = 256;
+const LARGEST_SIDE: u32 = 1024;
 
 pub fn run(path: &Path, subfolders: bool, side: Option<u32>) -> ExitCode {
     let environment = Environment::of_the_user();
@@ -36,7 +37,7 @@ pub fn run(path: &Path, subfolders: bool, side: Option<u32>) -> ExitCode {
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let progress = ProgressBar::new(photos.len() as u64).with_style(style);
     let failures = photos.iter().par_bridge().filter(|photo| {
-        let stored = store(&photo.path, side.unwrap_or(USUAL_SIDE).min(1024), &pipeline, &cache);
+        let stored = store(&photo.path, side.unwrap_or(USUAL_SIDE).min(LARGEST_SIDE), &pipeline, &cache);
         progress.inc(1);
         stored.map_err(|error| progress.suspend(|| terminal::failure(&photo.path, error))).is_err()
     });
@@ -50,17 +51,11 @@ fn store(path: &Arc<Path>, side: u32, pipeline: &Pipeline, cache: &DiskCache) ->
     if cache.contains(&FileId::of(path)?, side) {
         return Ok(());
     }
-    let input = Input::open(path)?;
-    let probe = pipeline::probe(&input)?;
-    let Some(plan) = pipeline::plan(&probe, Target::Fit(Size::square(side)), 0) else { return Ok(()) };
-    let rendered = pipeline.render(&input, &probe, &plan, Output::Srgb, 1)?;
+    let (id, probe, rendered) = pipeline.load(path, 0, 1, |_| Target::Fit(Size::square(side)))?;
     if let Some(damage) = rendered.damage {
-        return Err(format!("the file is damaged: {damage}").into());
+        return Err(LoadError::Damaged(damage).into());
     }
-    Ok(cache.put_now(
-        input.id().clone(),
-        &Thumbnail { bitmap: Arc::new(rendered.bitmap), full_size: probe.size },
-    )?)
+    Ok(cache.put_now(id, &Thumbnail { bitmap: Arc::new(rendered.bitmap), full_size: probe.size })?)
 }
 
 pub fn clear() -> ExitCode {

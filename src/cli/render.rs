@@ -8,9 +8,8 @@ use std::process::ExitCode;
 use super::terminal::failure;
 use crate::base::{Bitmap, Input, LoadError, LoadResult, Size};
 use crate::folder::Finder;
-use crate::pipeline::{self, Output, Pipeline, Rendered, Target};
-use crate::platform::process;
-use crate::platform::process::own_program;
+use crate::pipeline::{self, Pipeline, Probe, Rendered, Target};
+use crate::platform::process::{cores, own_program};
 
 pub fn run(path: &Path, output: &Path, longest_side: Option<u32>) -> ExitCode {
     if let Some(objection) = objection_to_replacing(output, path) {
@@ -44,12 +43,9 @@ fn objection_to_replacing(output: &Path, input: &Path) -> Option<&'static str> {
 }
 
 fn draw(path: &Path, longest_side: u32) -> LoadResult<Rendered> {
-    let input = Input::open(path)?;
-    let probe = pipeline::probe(&input)?;
-    let bounds = Size::square(longest_side.min(probe.size.longest_side()));
-    let plan = pipeline::plan(&probe, Target::Fit(bounds), 0).ok_or(LoadError::NotAPicture)?;
-    let cores = process::cores();
-    let rendered = Pipeline::isolating(own_program()).render(&input, &probe, &plan, Output::Srgb, cores)?;
+    let never_enlarged =
+        |probe: &Probe| Target::Fit(Size::square(longest_side.min(probe.size.longest_side())));
+    let (_, probe, rendered) = Pipeline::isolating(own_program()).load(path, 0, cores(), never_enlarged)?;
     let turns = Finder::default().marks(path, &probe).turns;
     Ok(Rendered { bitmap: pipeline::turned(rendered.bitmap, turns), ..rendered })
 }

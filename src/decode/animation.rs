@@ -4,7 +4,7 @@ use std::iter;
 use std::time::Duration;
 
 use super::pixels::is_opaque;
-use super::{Frame, Frames, Layout, Raster};
+use super::{Frame, Frames, Layout, Raster, Rendition};
 use crate::base::{Cancel, LoadError, LoadResult, Size};
 
 /// The canvas, its copy in the frame, the state to restore, the patch and the patch's source.
@@ -54,8 +54,10 @@ pub fn first_frame(mut frames: Frames) -> LoadResult<Raster> {
     Ok(frames.next().ok_or_else(|| LoadError::damaged("it holds no frame"))??.raster)
 }
 
-pub fn memory(canvas: Size) -> u64 {
-    canvas.area().saturating_mul(4 * CANVASES_AT_ONCE)
+/// `rendition`, with what it costs to compose its frames.
+pub fn on_canvas(rendition: Rendition) -> Rendition {
+    let canvases = rendition.size.area().saturating_mul(4 * CANVASES_AT_ONCE);
+    Rendition { working_memory: rendition.working_memory.saturating_add(canvases), ..rendition }
 }
 
 /// Browsers take the shortest delays for mistakes, and authors rely on that.

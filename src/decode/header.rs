@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Layout;
 use crate::base::{Orientation, Size};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub struct Header {
     pub orientation: Option<Orientation>,
     pub colour: ColourSpace,
     pub content: Content,
+    /// For [`Content::Pages`]: those after `main`.
+    pub later_pages: Vec<Page>,
     /// EXIF in its TIFF structure, from the byte-order mark on.
     pub exif: Option<Vec<u8>>,
     pub xmp: Option<Vec<u8>>,
@@ -35,6 +38,24 @@ pub struct Rendition {
     pub bytes: Range<u64>,
     /// Whatever else the format needs to find it again, such as a HEIF item's id.
     pub locator: u64,
+    /// The widest that its pixels can be while they are resized.
+    pub layout: Layout,
+    /// The bytes that its decoder holds, whatever size is wanted.
+    pub working_memory: u64,
+    /// Whether decoding can abort, or ignore a cancel for 10 ms, and so belongs in a child process.
+    pub needs_isolation: bool,
+}
+
+impl Rendition {
+    pub fn new(size: Size, bytes: Range<u64>) -> Self {
+        Self { size, bytes, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Page {
+    pub rendition: Rendition,
+    pub orientation: Orientation,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

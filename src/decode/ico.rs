@@ -2,13 +2,11 @@
 
 use super::png::{Png, SIGNATURE};
 use super::simple::ICON_BITMAP;
-use super::{ENDS_EARLY, Format, Header, Raster, Request};
+use super::{ENDS_EARLY, Format, Header, Raster, Rendition, Request};
 use crate::base::{Input, LoadError, LoadResult};
 
 const FILE_HEADER: &[u8] = &[0, 0, 1, 0, 1, 0];
 const ENTRY: usize = 16;
-/// Marks the locator of a PNG, in a bit that PNG itself leaves alone.
-const IS_PNG: u64 = 1 << 63;
 /// Far above the 256 × 256 pixels that a bitmap in an icon can have.
 const BITMAP_LIMIT: u64 = 16 << 20;
 
@@ -23,42 +21,23 @@ impl Format for Ico {
         if !matches!(head, [0, 0, 1, 0, 1..=255, 0, ..]) {
             return Ok(None);
         }
-        let picture = largest(input)?;
-        let start = picture.bytes_in(0..8)?;
-        let (format, mark): (&dyn Format, _) =
-            if start == SIGNATURE { (&Png, IS_PNG) } else { (&ICON_BITMAP, 0) };
-        Ok(format.probe(&start, &picture)?.map(|inner| {
-            let mut header = Header {
-                format: self.name().into(),
-                main: inner.main,
-                colour: inner.colour,
-                ..Header::default()
-            };
-            header.main.bytes = 0..input.size();
-            header.main.locator |= mark;
-            header
+        let (format, picture) = largest(input)?;
+        Ok(format.probe(&picture.bytes_in(0..8)?, &picture)?.map(|inner| Header {
+            format: self.name().into(),
+            main: Rendition { bytes: 0..input.size(), ..inner.main },
+            colour: inner.colour,
+            ..Header::default()
         }))
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        inner_format(request).decode(&largest(input)?, request)
+        let (format, picture) = largest(input)?;
+        format.decode(&picture, request)
     }
-
-    fn memory(&self, request: &Request) -> u64 {
-        inner_format(request).memory(request)
-    }
-
-    fn needs_isolation(&self, request: &Request) -> bool {
-        inner_format(request).needs_isolation(request)
-    }
-}
-
-fn inner_format(request: &Request) -> &'static dyn Format {
-    if request.rendition.locator & IS_PNG == 0 { &ICON_BITMAP } else { &Png }
 }
 
 /// A PNG file, or an icon of one bitmap: the library would choose by depth, and refuses most PNGs.
-fn largest(input: &Input) -> LoadResult<Input> {
+fn largest(input: &Input) -> LoadResult<(&'static dyn Format, Input)> {
     let head = input.bytes_in(0..(FILE_HEADER.len() + 255 * ENTRY) as u64)?;
     let count = head.get(4).copied().unwrap_or(0);
     let entries = head.get(FILE_HEADER.len()..).unwrap_or_default().as_chunks::<ENTRY>().0;
@@ -68,10 +47,11 @@ fn largest(input: &Input) -> LoadResult<Input> {
     let &[description @ .., a, b, c, d] = entry.ok_or_else(|| LoadError::damaged(ENDS_EARLY))?;
     let picture = input.slice(u32::from_le_bytes([a, b, c, d]).into()..u64::MAX);
     if picture.bytes_in(0..8)? == SIGNATURE {
-        return Ok(picture);
+        return Ok((&Png, picture));
     }
     let offset = ((FILE_HEADER.len() + ENTRY) as u32).to_le_bytes();
-    Ok(Input::from_bytes(&[FILE_HEADER, &description, &offset, &picture.bytes_in(0..BITMAP_LIMIT)?].concat()))
+    let icon = [FILE_HEADER, &description, &offset, &picture.bytes_in(0..BITMAP_LIMIT)?].concat();
+    Ok((&ICON_BITMAP, Input::from_bytes(&icon)))
 }
 
 #[cfg(test)]

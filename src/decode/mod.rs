@@ -27,7 +27,7 @@ mod tiff;
 mod webp;
 mod ycbcr;
 
-pub use header::{ColourSpace, Content, Header, Rendition};
+pub use header::{ColourSpace, Content, Header, Page, Rendition};
 pub use raster::{Layout, Raster};
 
 use std::io;
@@ -68,11 +68,8 @@ pub trait Format: Sync {
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster>;
 
     /// An upper estimate of the memory that [`Format::decode`] takes, the file's own bytes aside.
-    fn memory(&self, request: &Request) -> u64;
-
-    /// Whether decoding can abort, or ignore a cancel for 10 ms, and so belongs in a child process.
-    fn needs_isolation(&self, _request: &Request) -> bool {
-        false
+    fn memory(&self, request: &Request) -> u64 {
+        request.sink_memory().saturating_add(request.rendition.working_memory)
     }
 
     /// One pass through an animation, each frame composed onto the whole canvas.
@@ -89,10 +86,19 @@ pub struct Request<'a> {
     pub size: Size,
     /// For [`Content::Vector`]: the corner and size of the only part of `size` to draw.
     pub region: Option<([u32; 2], Size)>,
-    /// For [`Content::Pages`], counted from 0.
-    pub page: u32,
     /// How many cores the decoder may use. Above 1, it uses rayon's global pool.
     pub cores: usize,
+}
+
+impl<'a> Request<'a> {
+    /// For all of the main picture, on one core.
+    pub fn new(header: &'a Header, size: Size) -> Self {
+        Self { header, rendition: &header.main, size, region: None, cores: 1 }
+    }
+
+    fn sink_memory(&self) -> u64 {
+        sink::Sink::memory(self.rendition.size, self.size, self.rendition.layout)
+    }
 }
 
 pub struct Frame {
@@ -119,6 +125,14 @@ pub fn probe(input: &Input) -> LoadResult<(&'static dyn Format, Header)> {
 
 pub fn format_named(name: &str) -> Option<&'static dyn Format> {
     FORMATS.iter().copied().find(|format| format.name() == name)
+}
+
+/// For what a picture can do without: only a cancel, or a failure of the storage, stays an error.
+fn optional<T>(result: LoadResult<T>) -> LoadResult<Option<T>> {
+    match result {
+        Err(error) if error.is_transient() => Err(error),
+        result => Ok(result.ok()),
+    }
 }
 
 /// For a decompressor that reads from an [`Input`]: any error that is not ours is about the data.

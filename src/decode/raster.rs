@@ -22,12 +22,13 @@ impl Raster {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Layout {
     Grey,
     /// Opaque: the fourth byte is 255.
     Rgbx,
     /// Straight alpha.
+    #[default]
     Rgba,
     /// 0 is no ink.
     Cmyk,
@@ -42,15 +43,5 @@ impl Layout {
             Self::Rgbx | Self::Rgba | Self::Cmyk => 4,
             Self::Rgba16 => 8,
         }
-    }
-
-    /// For keeping a layout in a rendition's locator.
-    pub(super) const fn code(self) -> u8 {
-        self as u8
-    }
-
-    pub(super) fn from_code(code: u8) -> Self {
-        let others = [Self::Grey, Self::Rgbx, Self::Rgba, Self::Cmyk];
-        others.into_iter().find(|layout| layout.code() == code).unwrap_or(Self::Rgba16)
     }
 }

@@ -5,7 +5,7 @@ use image::{ImageDecoder, ImageError, ImageResult};
 
 use super::pixels::layout_for;
 use super::sink::Sink;
-use super::{ColourSpace, Format, Header, Layout, Raster, Rendition, Request};
+use super::{ColourSpace, Format, Header, Raster, Rendition, Request};
 use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// Cancelling takes effect between reads, and one read of run-length code can fill more than this.
@@ -75,13 +75,15 @@ impl Format for Simple {
         }
         let mut decoder = (self.open)(input.clone()).map_err(explain)?;
         let (width, height) = decoder.dimensions();
+        let size = Size::new(width, height);
         let profile = decoder.icc_profile().ok().flatten();
         Ok(Some(Header {
             format: self.name.into(),
             main: Rendition {
-                size: Size::new(width, height),
-                bytes: 0..input.size(),
-                locator: decoder.color_type().bytes_per_pixel().into(),
+                // Some of the readers make a copy of their own.
+                working_memory: decoder.total_bytes().saturating_mul(2),
+                needs_isolation: size.area() > QUICK_AREA,
+                ..Rendition::new(size, 0..input.size())
             },
             colour: profile.map_or(ColourSpace::Untagged, |profile| ColourSpace::Icc(profile.into())),
             ..Header::default()
@@ -108,17 +110,6 @@ impl Format for Simple {
         }
         sink.finish(outcome)
     }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let Rendition { size, locator: bytes_per_pixel, .. } = *request.rendition;
-        // Some of the readers make a copy of their own.
-        let whole = size.area().saturating_mul(2 * bytes_per_pixel);
-        whole.saturating_add(Sink::memory(size, request.size, Layout::Rgba))
-    }
-
-    fn needs_isolation(&self, request: &Request) -> bool {
-        request.rendition.size.area() > QUICK_AREA
-    }
 }
 
 fn explain(error: ImageError) -> LoadError {
@@ -137,6 +128,7 @@ mod tests {
     use image::{ImageFormat, RgbImage};
 
     use super::*;
+    use crate::decode::Layout;
     use crate::decode::test_support::*;
 
     fn encode(format: ImageFormat) -> (RgbImage, Vec<u8>) {

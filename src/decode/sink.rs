@@ -107,6 +107,7 @@ impl Sink {
     }
 }
 
-fn within(wanted: Size, size: Size) -> Size {
+/// `wanted`, but no larger than `size` and not empty.
+pub fn within(wanted: Size, size: Size) -> Size {
     Size::new(wanted.width.min(size.width).max(1), wanted.height.min(size.height).max(1))
 }

@@ -1,11 +1,7 @@
 //! What the tests of every format need.
 
 use super::{Frame, Header, Layout, Raster, Request, probe};
-use crate::base::{Input, LoadResult, Size};
-
-pub fn request(header: &Header, size: Size) -> Request<'_> {
-    Request { header, rendition: &header.main, size, region: None, page: 0, cores: 1 }
-}
+use crate::base::{Input, LoadResult};
 
 pub fn header_of(file: &[u8]) -> Header {
     probe(&Input::from_bytes(file)).unwrap().1
@@ -15,7 +11,7 @@ pub fn header_of(file: &[u8]) -> Header {
 pub fn decode(file: &[u8]) -> LoadResult<Raster> {
     let input = Input::from_bytes(file);
     let (format, header) = probe(&input)?;
-    format.decode(&input, &request(&header, header.main.size))
+    format.decode(&input, &Request::new(&header, header.main.size))
 }
 
 pub fn frames_of(file: &[u8]) -> Vec<Frame> {

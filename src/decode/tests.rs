@@ -38,7 +38,7 @@ fn a_spoilt_file_gives_an_error_or_a_well_formed_raster() {
             file.truncate(cut.map_or(file.len(), |at| at.index(file.len())));
             let input = Input::from_bytes(&file);
             let Ok((format, header)) = probe(&input) else { return Ok(()) };
-            let request = request(&header, header.main.size);
+            let request = Request::new(&header, header.main.size);
             if format.memory(&request) > 100 << 20 || header.main.size.area() > 100_000 {
                 return Ok(());
             }
@@ -63,7 +63,7 @@ fn a_cancelled_load_decodes_nothing() {
         let input = Input::from_bytes(&file);
         let (format, header) = probe(&input).unwrap();
         input.cancel().cancel();
-        let outcome = format.decode(&input, &request(&header, header.main.size));
+        let outcome = format.decode(&input, &Request::new(&header, header.main.size));
         assert_eq!(outcome.err(), Some(LoadError::Cancelled), "{}", header.format);
     }
 }

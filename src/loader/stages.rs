@@ -9,7 +9,6 @@ use super::devices::FirstRead;
 use crate::base::{Bitmap, Cancel, FileId, Input, LoadError, LoadResult, Size, Source, Subject, Tier};
 use crate::cache::disk::Thumbnail;
 use crate::cache::memory::Picture;
-use crate::decode::Content;
 use crate::pipeline::{self, Output, Plan, Probe, Target, Timings};
 use crate::platform::process;
 use crate::platform::storage::{self, Storage};
@@ -44,7 +43,7 @@ impl OpenFile {
             Tier::Preview => Target::Embedded(PREVIEW_BOUNDS),
             Tier::Thumbnail(side) => Target::Fit(Size::square(side)),
             Tier::Fit(bounds) => Target::Fit(bounds),
-            Tier::Full => Target::Fit(largest_affordable(&self.probe)),
+            Tier::Full => Target::Full,
             Tier::Region { scaled, corner, size } => Target::Region { scaled, corner, size },
         };
         pipeline::plan(&self.probe, target, subject.page)
@@ -56,21 +55,12 @@ impl Opened for OpenFile {
         let plan = self.plan(subject)?;
         let levels = if subject.tier == Tier::Full { plan.size.area() * 4 / 3 } else { 0 };
         // Probing has read the first chunk.
-        let bytes = plan.bytes.start.max(Source::CHUNK)..plan.bytes.end.min(self.source.id().size);
-        Some(Need { bytes, memory: plan.memory.saturating_add(levels).min(process::total_memory()) })
+        let bytes = plan.bytes().start.max(Source::CHUNK)..plan.bytes().end.min(self.source.id().size);
+        Some(Need {
+            bytes,
+            memory: plan.memory(&self.probe).saturating_add(levels).min(process::total_memory()),
+        })
     }
-}
-
-/// A picture that would fill most of the machine's memory is zoomed from a reduced copy.
-fn largest_affordable(probe: &Probe) -> Size {
-    let size = probe.size;
-    // A vector picture would be enlarged to any bounds, while a later page may need more than the first.
-    if probe.header.content == Content::Vector {
-        return size;
-    }
-    let affordable_pixels = process::total_memory() / 16;
-    let scale = (affordable_pixels as f64 / size.area() as f64).sqrt();
-    Size::square((f64::from(size.longest_side()) * scale).ceil() as u32)
 }
 
 /// The one path for errors: whatever goes wrong in a stage, a panic too, ends as its result.
@@ -136,16 +126,11 @@ fn render(
     cancel: &Cancel,
 ) -> LoadResult<Product> {
     let plan = file.plan(subject).ok_or(LoadError::Cancelled)?;
-    let input = Input::new(Arc::clone(&file.source), cancel.clone()).fed_with(plan.bytes.clone());
+    let input = Input::new(Arc::clone(&file.source), cancel.clone()).fed_with(plan.bytes());
     let is_for_disk = matches!(subject.tier, Tier::Thumbnail(_)) && subject.page == 0;
     let output = if is_for_disk { Output::Srgb } else { Output::Display };
     let rendered = shared.pipeline.render(&input, &file.probe, &plan, output, cores)?;
-    let (id, mut bitmap) = (input.id().clone(), rendered.bitmap);
-    let full_size = if subject.page == 0 {
-        file.probe.size
-    } else {
-        size_of_later_page(subject.tier, bitmap.size, &file.probe)
-    };
+    let (id, mut bitmap, full_size) = (input.id().clone(), rendered.bitmap, plan.full_size);
     if is_for_disk {
         if rendered.damage.is_none() {
             shared.thumbnails.put(id.clone(), Thumbnail { bitmap: Arc::new(bitmap.clone()), full_size });
@@ -168,21 +153,8 @@ fn render(
     Ok(Product::Picture { id, probe: Some(Arc::clone(&file.probe)), picture, timings })
 }
 
-/// The header tells only the first page's size. For one that was reduced to `shown`, that has to serve as a guess.
-fn size_of_later_page(tier: Tier, shown: Size, probe: &Probe) -> Size {
-    match tier {
-        Tier::Fit(bounds) if shown.width == bounds.width || shown.height == bounds.height => {
-            shown.scaled_into(Size::square(probe.size.longest_side().max(shown.longest_side() + 1)))
-        }
-        _ => shown,
-    }
-}
-
 /// All the stages in one, on the calling thread.
 pub fn full_picture(shared: &Shared, path: &Path, page: u32, cores: usize) -> LoadResult<Bitmap> {
-    let input = Input::open(path)?;
-    let probe = pipeline::probe(&input)?;
-    let plan = pipeline::plan(&probe, Target::Fit(largest_affordable(&probe)), page)
-        .ok_or(LoadError::NotAPicture)?;
-    Ok(shared.pipeline.render(&input, &probe, &plan, Output::Srgb, cores)?.bitmap)
+    let (.., rendered) = shared.pipeline.load(path, page, cores, |_| Target::Full)?;
+    Ok(rendered.bitmap)
 }

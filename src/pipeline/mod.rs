@@ -11,6 +11,7 @@ mod fuzz;
 pub mod inspect;
 mod isolation;
 mod levels;
+mod limits;
 mod orient;
 mod panics;
 mod plan;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::bars::{picture_inside, same_shape};
-use super::probe::{MOST_PIXELS, Probe};
-use crate::base::Size;
-use crate::decode::{Content, Rendition, Request, jpeg};
+use super::probe::Probe;
+use crate::base::{Orientation, Size};
+use crate::decode::jpeg::{self, Jpeg};
+use crate::decode::{Content, Format, Rendition, Request};
 use crate::platform::process;
 
 /// What a view wants of a picture. All sizes are upright.
@@ -15,155 +16,148 @@ pub enum Target {
     Embedded(Size),
     /// The sharp picture shrunk into these bounds. A vector picture is also enlarged.
     Fit(Size),
+    /// Every pixel, or as many as fill a quarter of the machine's memory.
+    Full,
     /// Part of a vector picture that is drawn at the size `scaled`.
     Region { scaled: Size, corner: [u32; 2], size: Size },
 }
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The part of the file that reader threads should bring.
-    pub bytes: Range<u64>,
-    /// The peak, in bytes, with the file's own.
-    pub memory: u64,
-    /// Of the result, except that a later page keeps a shape of its own.
+    /// Of the result.
     pub size: Size,
-    pub from_preview: bool,
-    pub(super) target: Target,
-    pub(super) page: u32,
+    /// Of the page at its full resolution, upright.
+    pub full_size: Size,
     pub(super) origin: Origin,
+    pub(super) rendition: Rendition,
+    pub(super) orientation: Orientation,
+    /// The size to ask of the decoder.
+    decoded: Size,
+    region: Option<([u32; 2], Size)>,
     /// For a stand-in: the part of it, as stored, that is not black bars.
     pub(super) inside_bars: Option<Size>,
-    /// The size to ask of the decoder.
-    pub(super) decoded: Size,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
-    Rendition(Rendition),
+    Page,
+    SharpPreview,
+    StandIn,
+    /// A stand-in that is a file of its own.
     ExifThumbnail,
 }
 
 /// `None` only for [`Target::Embedded`], where the file holds nothing suitable.
+/// Pages count from 0, and one that the file does not have means the first.
 pub fn plan(probe: &Probe, target: Target, page: u32) -> Option<Plan> {
+    let later_page = page.checked_sub(1).and_then(|index| probe.header.later_pages.get(index as usize));
+    let (whole, previews) = match later_page {
+        Some(page) => (Plan::whole(&page.rendition, page.orientation), &[][..]),
+        None => (Plan::whole(&probe.header.main, probe.orientation), &probe.header.previews[..]),
+    };
+    let fitted = |bounds| match probe.header.content {
+        Content::Vector => whole.size.scaled_into(bounds),
+        _ => whole.size.shrunk_into(bounds),
+    };
     match target {
-        Target::Embedded(bounds) => (page == 0).then(|| stand_in(probe, bounds)).flatten(),
-        Target::Fit(bounds) if page == 0 => Some(sharp(probe, cheapest_sharp(probe, bounds), target, page)),
-        Target::Fit(_) | Target::Region { .. } => Some(sharp(probe, &probe.header.main, target, page)),
+        Target::Embedded(_) if later_page.is_some() => None,
+        Target::Embedded(bounds) => whole.sharp(fitted(bounds), previews).stand_in(probe, bounds),
+        Target::Fit(bounds) => Some(whole.sharp(fitted(bounds), previews)),
+        Target::Full => Some(whole.sharp(largest_affordable(whole.size), previews)),
+        Target::Region { scaled, corner, size } => {
+            Some(Plan { size, decoded: scaled, region: Some((corner, size)), ..whole })
+        }
     }
 }
 
-fn fitted(probe: &Probe, bounds: Size) -> Size {
-    match probe.header.content {
-        Content::Vector => probe.size.scaled_into(bounds),
-        _ => probe.size.shrunk_into(bounds),
-    }
-}
-
-/// Never the EXIF thumbnail, which editors are known to leave stale.
-fn cheapest_sharp(probe: &Probe, bounds: Size) -> &Rendition {
-    let (main, wanted) = (&probe.header.main, probe.orientation.applied_to(fitted(probe, bounds)));
-    let previews = probe.header.previews.iter();
-    previews
-        .filter(|preview| preview.size.covers(wanted) && same_shape(preview.size, main.size))
-        .fold(main, |best, preview| if preview.size.area() < best.size.area() { preview } else { best })
-}
-
-fn sharp(probe: &Probe, rendition: &Rendition, target: Target, page: u32) -> Plan {
-    let (scaled, size) = match target {
-        Target::Embedded(bounds) | Target::Fit(bounds) => (fitted(probe, bounds), fitted(probe, bounds)),
-        Target::Region { scaled, size, .. } => (scaled, size),
-    };
-    let plan = Plan {
-        bytes: rendition.bytes.clone(),
-        memory: 0,
-        size,
-        from_preview: *rendition != probe.header.main,
-        target,
-        page,
-        origin: Origin::Rendition(rendition.clone()),
-        inside_bars: None,
-        decoded: probe.orientation.applied_to(scaled),
-    };
-    plan.with_memory(probe)
-}
-
-fn stand_in(probe: &Probe, bounds: Size) -> Option<Plan> {
-    let thumbnail = probe.exif_thumbnail().and_then(|thumbnail| jpeg::size_of(&thumbnail).ok());
-    let previews = probe.header.previews.iter();
-    let previews = previews.map(|preview| (Origin::Rendition(preview.clone()), preview.size));
-    let largest_area = cheapest_sharp(probe, bounds).size.area() / 4;
-    let (origin, stored, inside) = thumbnail
-        .map(|size| (Origin::ExifThumbnail, size))
-        .into_iter()
-        .chain(previews)
-        .filter(|(_, size)| (1..=largest_area).contains(&size.area()))
-        .filter_map(|(origin, size)| Some((origin, size, picture_inside(size, probe.header.main.size)?)))
-        // The EXIF thumbnail has been read already.
-        .min_by_key(|(origin, size, _)| (*origin != Origin::ExifThumbnail, size.area()))?;
-
-    let size = probe.orientation.applied_to(inside).shrunk_into(bounds);
-    let inside_bars = (inside != stored).then_some(inside);
-    let plan = Plan {
-        bytes: match &origin {
-            Origin::Rendition(preview) => preview.bytes.clone(),
-            Origin::ExifThumbnail => 0..0,
-        },
-        memory: 0,
-        size,
-        from_preview: true,
-        target: Target::Embedded(bounds),
-        page: 0,
-        decoded: match (&origin, inside_bars) {
-            (Origin::Rendition(_), None) => probe.orientation.applied_to(size),
-            _ => stored,
-        },
-        origin,
-        inside_bars,
-    };
-    Some(plan.with_memory(probe))
+fn largest_affordable(size: Size) -> Size {
+    let affordable_pixels = process::total_memory() / 16;
+    let scale = (affordable_pixels as f64 / size.area() as f64).sqrt();
+    size.shrunk_into(Size::square((f64::from(size.longest_side()) * scale).ceil() as u32))
 }
 
 impl Plan {
+    fn whole(page: &Rendition, orientation: Orientation) -> Self {
+        let size = orientation.applied_to(page.size);
+        Self {
+            size,
+            full_size: size,
+            origin: Origin::Page,
+            rendition: page.clone(),
+            orientation,
+            decoded: page.size,
+            region: None,
+            inside_bars: None,
+        }
+    }
+
+    /// From the smallest copy that is large enough. Never the EXIF thumbnail, which editors leave stale.
+    fn sharp(&self, size: Size, previews: &[Rendition]) -> Self {
+        let (page, decoded) = (&self.rendition, self.orientation.applied_to(size));
+        let preview = previews
+            .iter()
+            .filter(|preview| preview.size.covers(decoded) && same_shape(preview.size, page.size))
+            .filter(|preview| preview.size.area() < page.size.area())
+            .min_by_key(|preview| preview.size.area());
+        let (origin, rendition) =
+            preview.map_or((Origin::Page, page), |preview| (Origin::SharpPreview, preview));
+        Self { size, decoded, origin, rendition: rendition.clone(), ..*self }
+    }
+
+    /// What can be shown much sooner than this.
+    fn stand_in(&self, probe: &Probe, bounds: Size) -> Option<Self> {
+        let thumbnail = probe.exif_thumbnail().and_then(|thumbnail| jpeg::header_of(&thumbnail).ok());
+        let thumbnail = thumbnail.iter().map(|header| (Origin::ExifThumbnail, &header.main));
+        let (origin, rendition, inside) = thumbnail
+            .chain(probe.header.previews.iter().map(|preview| (Origin::StandIn, preview)))
+            .filter(|(_, copy)| (1..=self.rendition.size.area() / 4).contains(&copy.size.area()))
+            .filter_map(|(origin, copy)| {
+                Some((origin, copy, picture_inside(copy.size, probe.header.main.size)?))
+            })
+            // The EXIF thumbnail has been read already.
+            .min_by_key(|(origin, copy, _)| (*origin != Origin::ExifThumbnail, copy.size.area()))?;
+        let size = self.orientation.applied_to(inside).shrunk_into(bounds);
+        let inside_bars = (inside != rendition.size).then_some(inside);
+        let decoded = if inside_bars.is_some() { rendition.size } else { self.orientation.applied_to(size) };
+        Some(Self { size, origin, rendition: rendition.clone(), decoded, inside_bars, ..*self })
+    }
+
+    /// The part of the file that reader threads should bring.
+    pub fn bytes(&self) -> Range<u64> {
+        if self.origin == Origin::ExifThumbnail { 0..0 } else { self.rendition.bytes.clone() }
+    }
+
+    /// The peak, in bytes, with the file's own.
+    pub fn memory(&self, probe: &Probe) -> u64 {
+        let (file, result) =
+            (self.bytes().end.saturating_sub(self.bytes().start), self.size.area().saturating_mul(4));
+        // Memory is reserved before it is known how many cores the decoder will get.
+        let decoding = self.format(probe).memory(&self.request(probe, process::cores()));
+        // A child process holds the file twice while it takes it in, and the result once more.
+        let in_transit =
+            if self.rendition.needs_isolation { file.saturating_mul(2).saturating_add(result) } else { 0 };
+        // The decoder's raster is gone by the time that a turn needs a second bitmap.
+        let turning = if self.orientation.turns % 2 == 1 { result } else { 0 };
+        [file, in_transit, result].into_iter().fold(decoding.max(turning), u64::saturating_add)
+    }
+
     /// What to try when the preview that should have been sharp turns out to be broken.
     pub(super) fn fallback(&self, probe: &Probe) -> Option<Self> {
-        let has_one = self.from_preview && matches!(self.target, Target::Fit(_));
-        has_one.then(|| sharp(probe, &probe.header.main, self.target, self.page))
+        let main = || Self { origin: Origin::Page, rendition: probe.header.main.clone(), ..*self };
+        (self.origin == Origin::SharpPreview).then(main)
     }
 
-    pub(super) fn request<'a>(
-        &self,
-        probe: &'a Probe,
-        rendition: &'a Rendition,
-        cores: usize,
-    ) -> Request<'a> {
-        let region = match self.target {
-            Target::Region { corner, size, .. } => Some((corner, size)),
-            _ => None,
-        };
-        Request { header: &probe.header, rendition, size: self.decoded, region, page: self.page, cores }
+    pub(super) fn format(&self, probe: &Probe) -> &'static dyn Format {
+        if self.origin == Origin::ExifThumbnail { &Jpeg } else { probe.format }
     }
 
-    fn with_memory(self, probe: &Probe) -> Self {
-        if self.size.area() > MOST_PIXELS {
-            return Self { memory: u64::MAX, ..self };
+    pub(super) fn request<'a>(&'a self, probe: &'a Probe, cores: usize) -> Request<'a> {
+        Request {
+            header: &probe.header,
+            rendition: &self.rendition,
+            size: self.decoded,
+            region: self.region,
+            cores,
         }
-        let (file, result) = (self.bytes.end.saturating_sub(self.bytes.start), self.size.area() * 4);
-        let (decoding, in_transit) = match &self.origin {
-            Origin::ExifThumbnail => (jpeg::memory(self.decoded, self.decoded), 0),
-            Origin::Rendition(rendition) => {
-                // Memory is reserved before it is known how many cores the decoder will get.
-                let request = self.request(probe, rendition, process::cores());
-                // A child process holds the file twice while it takes it in, and the result once more.
-                let is_isolated = probe.format.needs_isolation(&request);
-                (
-                    probe.format.memory(&request),
-                    if is_isolated { file.saturating_mul(2).saturating_add(result) } else { 0 },
-                )
-            }
-        };
-        // The decoder's raster is gone by the time that a turn needs a second bitmap.
-        let turning = if probe.orientation.turns % 2 == 1 { result } else { 0 };
-        let memory = [file, in_transit, result].into_iter().fold(decoding.max(turning), u64::saturating_add);
-        Self { memory, ..self }
     }
 }

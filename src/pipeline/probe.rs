@@ -3,13 +3,12 @@
 use std::fmt;
 
 use super::colour;
+use super::limits::check_pixels;
 use super::panics::contained;
-use crate::base::{Input, LoadError, LoadResult, Marks, Orientation, Photo, Size};
+use crate::base::{Input, LoadResult, Marks, Orientation, Photo, Size};
 use crate::decode::{self, ColourSpace, Content, Format, Header};
 use crate::metadata::exif::Exif;
 use crate::metadata::xmp;
-
-pub const MOST_PIXELS: u64 = 1_000_000_000;
 
 pub struct Probe {
     pub format: &'static dyn Format,
@@ -24,12 +23,8 @@ pub struct Probe {
 /// Reads what precedes the pixels, and refuses a picture that can never be shown.
 pub fn probe(input: &Input) -> LoadResult<Probe> {
     let probe = Probe::read(input)?;
-    let size = probe.size;
-    if size.area() == 0 {
-        return Err(LoadError::damaged(format_args!("it claims to have {size} pixels")));
-    }
-    if size.area() > MOST_PIXELS && probe.header.content != Content::Vector {
-        return Err(LoadError::TooLarge(format!("{size} pixels, and the limit is 1 gigapixel")));
+    if probe.header.content != Content::Vector {
+        check_pixels(probe.size)?;
     }
     Ok(probe)
 }

@@ -1,6 +1,6 @@
 //! The last stages: decode, resize, colour, premultiply and orient.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,14 +9,14 @@ use parking_lot::RwLock;
 use super::bands::{Bands, uninterrupted};
 use super::colour::{self, Destination};
 use super::isolation::Pool;
+use super::limits::{check_memory, check_pixels};
 use super::orient::upright;
 use super::panics::contained;
 use super::plan::Origin;
-use super::{Plan, Probe, Target, bars, unpremultiply};
-use crate::base::{Bitmap, Input, LoadError, LoadResult, Size};
+use super::{Plan, Probe, Target, bars, plan, probe, unpremultiply};
+use crate::base::{Bitmap, FileId, Input, LoadError, LoadResult, Size};
 use crate::decode::shrink::shrink;
-use crate::decode::{ColourSpace, Layout, Raster, jpeg};
-use crate::platform::process::total_memory;
+use crate::decode::{ColourSpace, Content, Layout, Raster};
 
 /// What all loads share. One serves every thread.
 pub struct Pipeline {
@@ -74,6 +74,21 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Every stage in one call, to sRGB.
+    pub fn load(
+        &self,
+        path: &Path,
+        page: u32,
+        cores: usize,
+        target: impl FnOnce(&Probe) -> Target,
+    ) -> LoadResult<(FileId, Probe, Rendered)> {
+        let input = Input::open(path)?;
+        let probe = probe(&input)?;
+        let plan = plan(&probe, target(&probe), page).ok_or(LoadError::NotAPicture)?;
+        let rendered = self.render(&input, &probe, &plan, Output::Srgb, cores)?;
+        Ok((input.id().clone(), probe, rendered))
+    }
+
     /// Above one of `cores`, it also uses rayon's global pool.
     pub fn render(
         &self,
@@ -83,8 +98,7 @@ impl Pipeline {
         output: Output,
         cores: usize,
     ) -> LoadResult<Rendered> {
-        let attempt = |plan: &Plan| contained(|| self.follow(input, probe, plan, output, cores));
-        let rendered = attempt(plan);
+        let rendered = contained(|| self.follow(input, probe, plan, output, cores));
         // Decoders report a cancel in many ways, one of them being half a picture.
         input.cancel().check()?;
         let is_broken = match &rendered {
@@ -149,7 +163,6 @@ impl Pipeline {
         output: Output,
         cores: usize,
     ) -> LoadResult<Rendered> {
-        check_memory(plan.memory)?;
         let started = Instant::now();
         let mut raster = self.decode(input, probe, plan, cores)?;
         let decode = started.elapsed();
@@ -158,58 +171,33 @@ impl Pipeline {
         if let Some(inside) = plan.inside_bars {
             raster = bars::cropped(raster, inside)?;
         }
-        let size = stored_result_size(probe, plan, raster.size);
+        let planned = plan.orientation.applied_to(plan.size);
+        let size = if raster.size.covers(planned) { planned } else { raster.size.shrunk_into(planned) };
         let raster = shrink(raster, size, input.cancel(), cores)?;
         let space = own_space.as_ref().unwrap_or(probe.colour());
         let bands = Bands { cancel: input.cancel(), cores };
         let bitmap = self.destination(output).convert(raster, space, bands)?;
-        let bitmap = upright(bitmap, probe.orientation, bands)?;
+        let bitmap = upright(bitmap, plan.orientation, bands)?;
         Ok(Rendered { bitmap, damage, timings: Timings { decode, resize: started.elapsed() - decode } })
     }
 
     fn decode(&self, input: &Input, probe: &Probe, plan: &Plan, cores: usize) -> LoadResult<Raster> {
-        match &plan.origin {
-            Origin::Rendition(rendition) => {
-                let request = plan.request(probe, rendition, cores);
-                match self.children.as_ref().filter(|_| probe.format.needs_isolation(&request)) {
-                    Some(children) => children.decode(probe.format, input, &request, plan.memory),
-                    None => probe.format.decode(input, &request),
-                }
-            }
-            Origin::ExifThumbnail => {
-                let thumbnail = probe.exif_thumbnail().ok_or(LoadError::NotAPicture)?;
-                let mut raster = jpeg::decode(&thumbnail, plan.decoded, 1)?;
-                if let Some(damage) = raster.damage {
-                    return Err(LoadError::Damaged(damage));
-                }
-                if colour::is_hdr(probe.colour()) {
-                    raster.colour.get_or_insert(ColourSpace::Srgb);
-                }
-                Ok(raster)
+        let (format, request, memory) = (plan.format(probe), plan.request(probe, cores), plan.memory(probe));
+        check_pixels(if probe.header.content == Content::Vector { plan.size } else { plan.full_size })?;
+        check_memory(memory)?;
+        let decode = |input| match self.children.as_ref().filter(|_| plan.rendition.needs_isolation) {
+            Some(children) => children.decode(format, input, &request, memory),
+            None => format.decode(input, &request),
+        };
+        if plan.origin != Origin::ExifThumbnail {
+            return decode(input);
+        }
+        let thumbnail = probe.exif_thumbnail().ok_or(LoadError::NotAPicture)?;
+        match decode(&thumbnail)? {
+            Raster { damage: Some(cause), .. } => Err(LoadError::Damaged(cause)),
+            raster => {
+                Ok(Raster { colour: colour::is_hdr(probe.colour()).then_some(ColourSpace::Srgb), ..raster })
             }
         }
-    }
-}
-
-/// The plan knows only the first page's size.
-fn stored_result_size(probe: &Probe, plan: &Plan, decoded: Size) -> Size {
-    let planned = probe.orientation.applied_to(plan.size);
-    match plan.target {
-        Target::Fit(bounds) if plan.page > 0 => decoded.shrunk_into(probe.orientation.applied_to(bounds)),
-        _ if decoded.covers(planned) => planned,
-        _ => decoded.shrunk_into(planned),
-    }
-}
-
-fn check_memory(needed: u64) -> LoadResult<()> {
-    let allowed = total_memory() / 4 * 3;
-    match needed {
-        u64::MAX => Err(LoadError::TooLarge("it cannot be drawn at more than 1 gigapixel".into())),
-        _ if needed <= allowed => Ok(()),
-        _ => Err(LoadError::TooLarge(format!(
-            "it needs {} MB of memory, and this computer can spare {} MB",
-            needed.div_ceil(1_000_000),
-            allowed / 1_000_000
-        ))),
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::base::{Input, LoadError, LoadResult, Orientation, Size};
-use crate::decode::{Content, Format, Frame, Frames, Header, Layout, Raster, Rendition, Request};
+use crate::decode::{Content, Format, Frame, Frames, Header, Layout, Page, Raster, Rendition, Request};
 
 const SCREEN: Size = Size::new(192, 108);
 
@@ -28,7 +28,6 @@ impl Format for Scripted {
         let size = match (request.region, request.header.content) {
             (Some((_, part)), _) => part,
             (None, Content::Vector) => request.size,
-            _ if request.page > 0 => size.transposed(),
             _ => size,
         };
         let level = |y: u32| match locator {
@@ -45,10 +44,6 @@ impl Format for Scripted {
         }
     }
 
-    fn memory(&self, request: &Request) -> u64 {
-        request.rendition.size.area()
-    }
-
     fn frames(&self, _input: &Input, header: &Header) -> LoadResult<Frames> {
         let size = header.main.size;
         Ok(Box::new((0..).map(move |index| {
@@ -62,9 +57,8 @@ impl Format for Scripted {
 /// The first rendition is the main one.
 fn header(renditions: &[(u32, u32, u64)]) -> Header {
     let mut renditions = (0..).zip(renditions).map(|(index, &(width, height, locator))| Rendition {
-        size: Size::new(width, height),
-        bytes: index * 100..index * 100 + 100,
         locator,
+        ..Rendition::new(Size::new(width, height), index * 100..index * 100 + 100)
     });
     Header { main: renditions.next().unwrap(), previews: renditions.collect(), ..Header::default() }
 }
@@ -89,7 +83,7 @@ fn seen(probe: &Probe, target: Target) -> (Size, u8) {
 fn fit_takes_the_smallest_rendition_that_is_large_enough() {
     let probe = scripted(&[(600, 400, 1), (300, 200, 2), (165, 110, 3), (60, 40, 4)]);
     assert_eq!(seen(&probe, Target::Fit(SCREEN)), (Size::new(162, 108), 3));
-    assert_eq!(plan(&probe, Target::Fit(SCREEN), 0).unwrap().bytes, 200..300);
+    assert_eq!(plan(&probe, Target::Fit(SCREEN), 0).unwrap().bytes(), 200..300);
     assert_eq!(seen(&probe, Target::Fit(Size::square(301))), (Size::new(301, 201), 1));
     assert_eq!(seen(&probe, Target::Fit(Size::square(u32::MAX))), (Size::new(600, 400), 1));
 }
@@ -156,9 +150,13 @@ fn a_vector_picture_is_enlarged_and_drawn_in_parts() {
 }
 
 #[test]
-fn a_later_page_keeps_its_own_shape() {
-    let probe = Probe::new(&Scripted, Header { content: Content::Pages(2), ..header(&[(600, 400, 1)]) });
-    assert_eq!(render(&probe, Target::Fit(SCREEN), 1).unwrap().bitmap.size, Size::new(72, 108));
+fn a_later_page_keeps_its_own_size_and_orientation() {
+    let (rendition, orientation) = (header(&[(900, 300, 2)]).main, Orientation::from_exif(6).unwrap());
+    let later_pages = vec![Page { rendition, orientation }];
+    let probe = Probe::new(&Scripted, Header { later_pages, ..header(&[(600, 400, 1), (300, 200, 3)]) });
+    let bitmap = render(&probe, Target::Fit(SCREEN), 1).unwrap().bitmap;
+    assert_eq!((bitmap.size, bitmap.rgba[0]), (Size::new(36, 108), 2));
+    assert_eq!(plan(&probe, Target::Fit(SCREEN), 1).unwrap().full_size, Size::new(300, 900));
 }
 
 #[test]
@@ -169,7 +167,9 @@ fn a_panic_is_an_error() {
 
 #[test]
 fn more_than_the_machine_has_is_refused_before_decoding() {
-    let error = render(&scripted(&[(1 << 24, 1 << 24, PANIC)]), Target::Fit(SCREEN), 0).unwrap_err();
+    let mut probe = scripted(&[(6, 4, PANIC)]);
+    probe.header.main.working_memory = 1 << 50;
+    let error = render(&probe, Target::Fit(SCREEN), 0).unwrap_err();
     assert!(error.to_string().contains("MB of memory"), "{error}");
 }
 

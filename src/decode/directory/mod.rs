@@ -35,6 +35,7 @@ pub struct Structure {
 #[derive(Clone)]
 pub struct Directory {
     pub structure: Structure,
+    pub offset: u64,
     pub entries: Vec<Entry>,
     /// The offset of the next directory, or 0.
     pub next: u64,
@@ -46,7 +47,7 @@ impl Structure {
     /// As much of it as the file holds. Offset 0 means that there is none, and gives an empty one.
     pub fn directory(&self, offset: u64) -> LoadResult<Directory> {
         let mut directory =
-            Directory { structure: self.clone(), entries: Vec::new(), next: 0, is_whole: false };
+            Directory { structure: self.clone(), offset, entries: Vec::new(), next: 0, is_whole: false };
         let (count_length, record_length) = (if self.word == 4 { 2 } else { 8 }, 4 + 2 * self.word as u64);
         let counter = span(self.base.saturating_add(offset), if offset == 0 { 0 } else { count_length });
         let count = self.order.read(&self.input.bytes_in(counter.clone())?);

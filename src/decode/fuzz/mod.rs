@@ -124,15 +124,16 @@ fn open(file: &[u8], random: &mut Rng) -> LoadResult<String> {
     }
     let (input, allowance) = (Input::from_bytes(file), FIXED_BYTES + 16 * file.len() as u64);
     let (format, header) = assert_allocates_at_most(allowance, "probing", || probe(&input))?;
-    let rendition = header.previews.get(random.usize(..=header.previews.len())).unwrap_or(&header.main);
+    let later_pages = header.later_pages.iter().map(|page| &page.rendition);
+    let others: Vec<_> = header.previews.iter().chain(later_pages).collect();
+    let rendition = others.get(random.usize(..=others.len())).copied().unwrap_or(&header.main);
     // The pipeline refuses more than a gigapixel. Large pictures take long, so only some are tried.
     let most_pixels = if random.u8(..) < 4 { 1_000_000_000 } else { 300_000 };
     if !(1..=most_pixels).contains(&rendition.size.area()) {
         return Err(LoadError::TooLarge(header.format));
     }
     let size = rendition.size.shrunk_into(Size::square(random.u32(1..200)));
-    let page = if let Content::Pages(pages) = header.content { random.u32(..pages) } else { 0 };
-    let request = Request { header: &header, rendition, size, region: None, page, cores: 1 };
+    let request = Request { rendition, ..Request::new(&header, size) };
     let memory = format.memory(&request);
     if memory > 256 << 20 {
         return Err(LoadError::TooLarge(header.format));

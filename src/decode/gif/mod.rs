@@ -13,9 +13,7 @@ use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// How far probing looks for a second frame.
 const LOOK_AHEAD: u64 = 256 << 10;
-/// The locators of a picture whose first frame fills it, and so needs no canvas.
-const PLAIN: u64 = 1;
-const INTERLACED: u64 = 2;
+const DECOMPRESSOR_BYTES: u64 = 2 << 20;
 
 pub struct Gif;
 
@@ -34,20 +32,21 @@ impl Format for Gif {
             reader.screen.width.max(first.corner[0] + first.size.width),
             reader.screen.height.max(first.corner[1] + first.size.height),
         );
-        let locator = match (first.size == size, first.is_interlaced) {
-            (false, _) => 0,
-            (true, false) => PLAIN,
-            (true, true) => INTERLACED,
-        };
         let may_animate = !first.delay.is_zero() || reader.repeats.is_some();
         let content = match (has_second_frame(input)?.unwrap_or(may_animate), reader.repeats) {
             (false, _) => Content::Still,
             (true, Some(0)) => Content::Animation { plays: None },
             (true, repeats) => Content::Animation { plays: Some(u32::from(repeats.unwrap_or(0)) + 1) },
         };
+        let held_rows = if first.is_interlaced { size.area() } else { 0 };
+        let main = Rendition {
+            working_memory: DECOMPRESSOR_BYTES + held_rows,
+            ..Rendition::new(size, 0..input.size())
+        };
+        let needs_canvas = first.size != size || content != Content::Still;
         Ok(Some(Header {
             format: self.name().into(),
-            main: Rendition { size, bytes: 0..input.size(), locator },
+            main: if needs_canvas { animation::on_canvas(main) } else { main },
             colour: reader.profile.map_or(ColourSpace::Untagged, |profile| ColourSpace::Icc(profile.into())),
             content,
             ..Header::default()
@@ -55,10 +54,10 @@ impl Format for Gif {
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        if !matches!(request.rendition.locator, PLAIN | INTERLACED) {
+        let (_, frame) = open(input)?;
+        if frame.size != request.rendition.size {
             return animation::first_frame(self.frames(input, request.header)?);
         }
-        let (_, frame) = open(input)?;
         let has_alpha = frame.palette.iter().any(|colour| colour[3] == 0);
         let layout = if has_alpha { Layout::Rgba } else { Layout::Rgbx };
         let mut sink = Sink::new(frame.size, request.size, layout, input.cancel())?;
@@ -68,16 +67,6 @@ impl Format for Gif {
             sink.push(&rgba)
         });
         sink.finish(outcome)
-    }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let size = request.rendition.size;
-        let streaming = Sink::memory(size, request.size, Layout::Rgba) + (2 << 20);
-        match request.rendition.locator {
-            PLAIN => streaming,
-            INTERLACED => streaming + size.area(),
-            _ => animation::memory(size),
-        }
     }
 
     fn frames(&self, input: &Input, header: &Header) -> LoadResult<Frames> {

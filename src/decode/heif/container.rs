@@ -7,7 +7,7 @@ use oxideav_heif::{ItemInfo, ItemLocation, ItemProperties, Meta, Property, Prope
 
 use super::explain;
 use crate::base::{Input, LoadError, LoadResult};
-use crate::decode::ENDS_EARLY;
+use crate::decode::{ENDS_EARLY, optional};
 
 const INDEX_LIMIT: u64 = 64 << 20;
 /// Construction methods.
@@ -96,10 +96,7 @@ impl Container {
             subjects.is_empty() || subjects.contains(&picture)
         };
         let item = self.meta.items.iter().find(|item| is_wanted(item) && describes(item));
-        match item.map(|item| self.data(item.id)).transpose() {
-            Err(error) if !error.is_transient() => Ok(None),
-            data => data,
-        }
+        item.map_or(Ok(None), |item| optional(self.data(item.id)))
     }
 }
 

@@ -14,14 +14,13 @@ use container::Container;
 use item::{Codec, Item};
 
 use super::header::tiff_structure;
-use super::sink::Sink;
 use super::ycbcr::Signal;
 use super::{ColourSpace, Format, Header, Layout, Raster, Rendition, Request};
 use crate::base::{Input, LoadError, LoadResult};
 
 const BRANDS: &[&[u8; 4]] = &[b"mif1", b"msf1", b"heic", b"heix", b"hevc", b"hevx", b"avif", b"avis"];
 /// What a codec takes whatever the size.
-const CODEC_MEBIBYTES: u64 = 16;
+const CODEC_BYTES: u64 = 16 << 20;
 
 pub struct Heif;
 
@@ -59,56 +58,23 @@ impl Format for Heif {
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
         let container = Container::open(input)?;
-        let item = Item::open(&container, Plan::from_locator(request.rendition.locator).item)?;
+        let item = Item::open(&container, request.rendition.locator as u32)?;
         mosaic::decode(&container, &item, request)
-    }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let (size, plan) = (request.rendition.size, Plan::from_locator(request.rendition.locator));
-        let layout = if plan.is_deep { Layout::Rgba16 } else { Layout::Rgba };
-        Sink::memory(size, request.size, layout).saturating_add(u64::from(plan.working_mebibytes) << 20)
-    }
-
-    /// A tile cannot be interrupted, both codecs start threads, and a panic in the AV1 one aborts.
-    fn needs_isolation(&self, _request: &Request) -> bool {
-        true
-    }
-}
-
-/// What probing learns for decoding and for its memory estimate.
-struct Plan {
-    item: u32,
-    working_mebibytes: u32,
-    is_deep: bool,
-}
-
-impl Plan {
-    fn to_locator(&self) -> u64 {
-        u64::from(self.item) << 32
-            | u64::from(self.working_mebibytes.min(u32::MAX >> 1)) << 1
-            | u64::from(self.is_deep)
-    }
-
-    fn from_locator(locator: u64) -> Self {
-        Self {
-            item: (locator >> 32) as u32,
-            working_mebibytes: locator as u32 >> 1,
-            is_deep: locator & 1 == 1,
-        }
     }
 }
 
 fn rendition(container: &Container, item: &Item) -> LoadResult<Rendition> {
     let alpha = item.alpha(container)?;
     let items = || [item].into_iter().chain(&alpha);
-    let working: u64 = items().map(|item| item.working_memory() >> 20).sum();
-    let plan = Plan {
-        item: item.id,
-        working_mebibytes: u32::try_from(working + CODEC_MEBIBYTES).unwrap_or(u32::MAX),
-        is_deep: item.is_deep(),
-    };
     let bytes = container.span(items().flat_map(|item| item.tiles.iter().copied()));
-    Ok(Rendition { size: item.view.size, bytes, locator: plan.to_locator() })
+    Ok(Rendition {
+        locator: item.id.into(),
+        layout: if item.is_deep() { Layout::Rgba16 } else { Layout::Rgba },
+        working_memory: items().map(Item::working_memory).fold(CODEC_BYTES, u64::saturating_add),
+        // A tile cannot be interrupted, both codecs start threads, and a panic in the AV1 one aborts.
+        needs_isolation: true,
+        ..Rendition::new(item.view.size, bytes)
+    })
 }
 
 /// `None` where the code points say nothing.

@@ -42,7 +42,7 @@ fn a_phone_photo_offers_its_thumbnail_and_none_of_its_maps() {
     let header = header_of(&file);
     let [preview] = &header.previews[..] else { panic!("{:?}", header.previews) };
     assert!(preview.size.longest_side() < 500 && preview.bytes.end - preview.bytes.start < 100_000);
-    let request = Request { rendition: preview, ..request(&header, preview.size) };
+    let request = Request { rendition: preview, ..Request::new(&header, preview.size) };
     assert_eq!(Heif.decode(&Input::from_bytes(&file), &request).unwrap().size, preview.size);
 }
 
@@ -52,7 +52,7 @@ fn a_cut_grid_shows_its_first_tiles_on_any_number_of_cores() {
     let (whole, cut) = (decode(&file).unwrap(), &file[..file.len() * 2 / 3]);
     let header = header_of(cut);
     for cores in [1, 2] {
-        let request = Request { cores, ..request(&header, header.main.size) };
+        let request = Request { cores, ..Request::new(&header, header.main.size) };
         let raster = Heif.decode(&Input::from_bytes(cut), &request).unwrap();
         assert_eq!(raster.damage.as_deref(), Some("it ends too early"));
         assert!(raster.samples[..500_000] == whole.samples[..500_000]);
@@ -82,7 +82,7 @@ fn a_camera_s_ten_bit_4_2_2_preview_agrees_with_its_4_2_0_thumbnail() {
     let Some(file) = corpus_file("heic/Sony_A7S3.hif") else { return };
     let (input, header, size) = (Input::from_bytes(&file), header_of(&file), Size::new(12, 8));
     let [first, second] = [0, 1].map(|index| {
-        Heif.decode(&input, &Request { rendition: &header.previews[index], ..request(&header, size) })
+        Heif.decode(&input, &Request { rendition: &header.previews[index], ..Request::new(&header, size) })
             .unwrap()
     });
     assert_eq!(first.layout, Layout::Rgbx);

@@ -16,13 +16,12 @@ mod tests;
 use frame::{Coding, Frame};
 use segments::{START_OF_IMAGE, head_segments};
 
+use super::sink::within;
 use super::{ENDS_EARLY, Format, Header, Raster, Rendition, Request};
 use crate::base::{Input, LoadError, LoadResult, Size};
 
-/// The locator of a picture that is in memory as a whole while it decodes.
-const SEVERAL_SCANS: u64 = 1;
-/// For estimates that do not know how many cores will be used.
-const TYPICAL_CORES: usize = 4;
+/// The library allocates and frees the coefficients of several scans with no look at the cancel flag.
+const QUICK_AREA: u64 = 4_000_000;
 
 pub struct Jpeg;
 
@@ -36,7 +35,7 @@ impl Format for Jpeg {
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        let size = at_most(request.size, request.rendition.size);
+        let size = within(request.size, request.rendition.size);
         if request.rendition.bytes.start == 0 {
             // Not cut off at the rendition's end, which a stale index may have put too early.
             return decode(input, size, request.cores);
@@ -50,14 +49,9 @@ impl Format for Jpeg {
     }
 
     fn memory(&self, request: &Request) -> u64 {
-        let (full, size) = (request.rendition.size, at_most(request.size, request.rendition.size));
-        let general = general::memory(full, size, request.rendition.locator == SEVERAL_SCANS);
-        general.max(baseline::memory(full, size, request.cores))
-    }
-
-    /// The library allocates and frees a picture's coefficients with no look at the cancel flag.
-    fn needs_isolation(&self, request: &Request) -> bool {
-        request.rendition.locator == SEVERAL_SCANS && request.rendition.size.area() > 4_000_000
+        let Rendition { size: full, working_memory, .. } = *request.rendition;
+        let baseline = baseline::memory(full, within(request.size, full), request.cores);
+        baseline.max(request.sink_memory() + working_memory)
     }
 }
 
@@ -69,8 +63,11 @@ pub fn size_of(input: &Input) -> LoadResult<Size> {
 pub fn header_of(input: &Input) -> LoadResult<Header> {
     let segments = head_segments(input)?;
     let frame = Frame::read(input, &segments)?;
-    let locator = if frame.coding == Coding::SeveralScans { SEVERAL_SCANS } else { 0 };
-    let main = Rendition { size: frame.size, bytes: 0..input.size(), locator };
+    let main = Rendition {
+        working_memory: general::working_memory(&frame),
+        needs_isolation: frame.coding == Coding::SeveralScans && frame.size.area() > QUICK_AREA,
+        ..Rendition::new(frame.size, 0..input.size())
+    };
     let mut header = Header { format: Jpeg.name().into(), main, ..Header::default() };
     metadata::read(input, &segments, &mut header)?;
     Ok(header)
@@ -78,13 +75,7 @@ pub fn header_of(input: &Input) -> LoadResult<Header> {
 
 /// The raster has exactly `size`, or the picture's own where that is smaller.
 pub fn decode(input: &Input, size: Size, cores: usize) -> LoadResult<Raster> {
-    decode_exactly(input, |full| at_most(size, full), cores)
-}
-
-/// An estimate of what [`decode`] takes for a JPEG in one scan, as embedded ones are.
-pub fn memory(full: Size, wanted: Size) -> u64 {
-    let size = at_most(wanted, full);
-    general::memory(full, size, false).max(baseline::memory(full, size, TYPICAL_CORES))
+    decode_exactly(input, |full| within(size, full), cores)
 }
 
 fn decode_exactly(input: &Input, size_for: impl Fn(Size) -> Size, cores: usize) -> LoadResult<Raster> {
@@ -95,8 +86,4 @@ fn decode_exactly(input: &Input, size_for: impl Fn(Size) -> Size, cores: usize) 
         Some(raster) => Ok(raster),
         None => general::decode(input, &frame, size),
     }
-}
-
-fn at_most(size: Size, limit: Size) -> Size {
-    Size::new(size.width.min(limit.width).max(1), size.height.min(limit.height).max(1))
 }

@@ -35,7 +35,7 @@ pub fn apply(index: &[u8], origin: u64, file_size: u64, header: &mut Header) {
     header.previews = (others.iter().take_while(|entry| !is_another_view(entry)))
         .filter_map(|entry| {
             let size = main.shrunk_into(preview_bounds(entry.kind)?);
-            (size != main).then(|| Rendition { size, bytes: entry.bytes.clone(), locator: 0 })
+            (size != main).then(|| Rendition::new(size, entry.bytes.clone()))
         })
         .collect();
 }

@@ -137,9 +137,8 @@ fn a_preview_must_match_its_picture() {
     let preview = encoded(SIZE, 0, |_| {});
     let shown = |main: Size, size: Size, length: usize| {
         let header = Header { main: Rendition { size: main, ..Rendition::default() }, ..Header::default() };
-        let rendition = Rendition { size, bytes: 9..9 + length as u64, locator: 0 };
-        let request =
-            Request { header: &header, rendition: &rendition, size, region: None, page: 0, cores: 1 };
+        let rendition = Rendition::new(size, 9..9 + length as u64);
+        let request = Request { rendition: &rendition, ..Request::new(&header, size) };
         let input = Input::from_bytes(&[&[0; 9], &preview[..]].concat());
         Jpeg.decode(&input, &request).map(|raster| raster.size).ok()
     };

@@ -10,7 +10,7 @@ use stream::Stream;
 
 use super::animation::damage_of;
 use super::header::tiff_structure;
-use super::{Content, Format, Frames, Header, Layout, Raster, Rendition, Request};
+use super::{Content, Format, Frames, Header, Raster, Rendition, Request};
 use crate::base::{Input, LoadResult, Orientation};
 
 /// Above one group of pixels, a lossless picture has steps that last over 10 ms.
@@ -37,12 +37,14 @@ impl Format for Jxl {
             let (offset, rest) = exif.split_first_chunk()?;
             tiff_structure(rest.get(u32::from_be_bytes(*offset) as usize..)?)
         });
+        let bytes_a_pixel = stream.layout.bytes_per_pixel() as u64 + WORKING_BYTES_PER_PIXEL;
         Ok(Some(Header {
             format: self.name().into(),
             main: Rendition {
-                size: stream.size,
-                bytes: 0..input.size(),
-                locator: stream.layout.code().into(),
+                layout: stream.layout,
+                working_memory: stream.size.area().saturating_mul(bytes_a_pixel).saturating_add(16 << 20),
+                needs_isolation: stream.size.area() > QUICK_AREA,
+                ..Rendition::new(stream.size, 0..input.size())
             },
             orientation: Orientation::from_exif(stream.info.orientation as u32),
             colour: stream.colour(),
@@ -56,23 +58,7 @@ impl Format for Jxl {
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        let frame = Stream::open(input, false, request.cores)?.next_frame()?;
-        // Reduced here, so that a child process hands over less.
-        super::shrink::shrink(frame.raster, request.size, input.cancel(), request.cores)
-    }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let output = Layout::from_code(request.rendition.locator as u8).bytes_per_pixel() as u64;
-        request
-            .rendition
-            .size
-            .area()
-            .saturating_mul(output + WORKING_BYTES_PER_PIXEL)
-            .saturating_add(16 << 20)
-    }
-
-    fn needs_isolation(&self, request: &Request) -> bool {
-        request.rendition.size.area() > QUICK_AREA
+        Ok(Stream::open(input, false, request.cores)?.next_frame()?.raster)
     }
 
     fn frames(&self, input: &Input, _header: &Header) -> LoadResult<Frames> {

@@ -41,18 +41,17 @@ impl Format for Png {
         };
         let colour = facts::colour(info);
         let (channels, is_deep) = samples_of(&reader);
-        let plan = Plan {
+        let size = Size::new(info.width, info.height);
+        let inflater = u64::from(size.width) * 64 + (1 << 20);
+        let held_a_pixel = if info.interlaced { (channels as u64) << u8::from(is_deep) } else { 0 };
+        let main = Rendition {
             layout: layout_for(channels, is_deep, &colour),
-            interlaced_bytes: u8::from(info.interlaced) * channels as u8 * (1 + u8::from(is_deep)),
-            has_frames: info.animation_control.is_some(),
+            working_memory: size.area().saturating_mul(held_a_pixel).saturating_add(inflater),
+            ..Rendition::new(size, 0..input.size())
         };
         Ok(Some(Header {
             format: if content == Content::Still { "PNG" } else { "APNG" }.into(),
-            main: Rendition {
-                size: Size::new(info.width, info.height),
-                bytes: 0..input.size(),
-                locator: plan.to_locator(),
-            },
+            main: if info.animation_control.is_some() { animation::on_canvas(main) } else { main },
             colour,
             content,
             exif: facts::exif(info, input)?,
@@ -62,18 +61,17 @@ impl Format for Png {
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        let plan = Plan::from_locator(request.rendition.locator);
-        if plan.has_frames {
-            return animation::first_frame(self.frames(input, request.header)?);
-        }
-        let depth = match plan.layout {
+        let depth = match request.rendition.layout {
             Layout::Rgba16 => Transformations::IDENTITY,
             _ => Transformations::STRIP_16,
         };
         let mut reader = open(input, Transformations::EXPAND | depth)?;
-        let size = Size::new(reader.info().width, reader.info().height);
+        if reader.info().animation_control.is_some() {
+            return animation::first_frame(self.frames(input, request.header)?);
+        }
+        let Rendition { size, layout, .. } = *request.rendition;
         let (channels, is_deep) = samples_of(&reader);
-        let mut sink = Sink::new(size, request.size, plan.layout, input.cancel())?;
+        let mut sink = Sink::new(size, request.size, layout, input.cancel())?;
         let mut deep_row = Vec::new();
         let outcome = read_rows(&mut reader, size, input, |row| {
             if !is_deep {
@@ -84,16 +82,6 @@ impl Format for Png {
             sink.push_deep_samples(&deep_row, channels)
         });
         sink.finish(outcome)
-    }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let (size, plan) = (request.rendition.size, Plan::from_locator(request.rendition.locator));
-        if plan.has_frames {
-            return animation::memory(size);
-        }
-        let inflater = u64::from(size.width) * 64 + (1 << 20);
-        let passes = size.area().saturating_mul(plan.interlaced_bytes.into());
-        Sink::memory(size, request.size, plan.layout).saturating_add(passes).saturating_add(inflater)
     }
 
     fn frames(&self, input: &Input, header: &Header) -> LoadResult<Frames> {
@@ -111,25 +99,6 @@ impl Format for Png {
             }
             read_patch(&mut reader, &input).map(Some)
         }))
-    }
-}
-
-/// What probing learns for decoding and for its memory estimate.
-struct Plan {
-    layout: Layout,
-    /// Bytes a pixel if the picture is interlaced, and so has to be held whole. Otherwise 0.
-    interlaced_bytes: u8,
-    has_frames: bool,
-}
-
-impl Plan {
-    fn to_locator(&self) -> u64 {
-        u32::from_le_bytes([self.layout.code(), self.interlaced_bytes, self.has_frames.into(), 0]).into()
-    }
-
-    fn from_locator(locator: u64) -> Self {
-        let [layout, interlaced_bytes, has_frames, ..] = locator.to_le_bytes();
-        Self { layout: Layout::from_code(layout), interlaced_bytes, has_frames: has_frames != 0 }
     }
 }
 

@@ -61,7 +61,7 @@ fn the_thumbnail_of_a_huge_picture_never_holds_it_whole() {
         encoder.set_compression(png::Compression::Fastest);
     });
     let header = header_of(&file);
-    let request = request(&header, size.shrunk_into(Size::square(256)));
+    let request = Request::new(&header, size.shrunk_into(Size::square(256)));
     assert!(Png.memory(&request) < 24 << 20, "{}", Png.memory(&request));
     let raster = Png.decode(&Input::from_bytes(&file), &request).unwrap();
     assert!(raster.samples.len() < 1 << 20 && raster.size.covers(request.size));

@@ -10,7 +10,9 @@ mod tiff_based;
 
 use std::ops::Range;
 
-use super::{ENDS_EARLY, Format, Header, Layout, Raster, Rendition, Request, jpeg};
+use super::jpeg::{self, Jpeg};
+use super::sink::Sink;
+use super::{ENDS_EARLY, Format, Header, Layout, Raster, Rendition, Request, optional};
 use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// Bits of a rendition's locator.
@@ -55,15 +57,14 @@ impl Format for Raw {
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        let Rendition { size, ref bytes, locator } = *request.rendition;
+        let Rendition { size, ref bytes, locator, .. } = *request.rendition;
         let picture = input.slice(bytes.clone());
         let mut raster = match locator & UNCOMPRESSED {
             0 => jpeg::decode(&picture, request.size, request.cores)?,
             _ => {
-                let rgb = picture.to_vec()?;
-                let pixels =
-                    rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, u8::MAX]);
-                Raster::new(size, Layout::Rgbx, pixels.collect())
+                let mut sink = Sink::new(size, request.size, Layout::Rgbx, input.cancel())?;
+                let outcome = sink.push_samples(&picture.to_vec()?, 3);
+                sink.finish(outcome)?
             }
         };
         if locator & BEST_IS_CUT_OFF != 0 {
@@ -74,8 +75,8 @@ impl Format for Raw {
 
     fn memory(&self, request: &Request) -> u64 {
         match request.rendition.locator & UNCOMPRESSED {
-            0 => jpeg::memory(request.rendition.size, request.size),
-            _ => request.rendition.size.area() * (3 + 4),
+            0 => Jpeg.memory(request),
+            _ => request.sink_memory() + request.rendition.size.area() * 3,
         }
     }
 }
@@ -85,19 +86,14 @@ impl Contents {
         let is_whole = |bytes: &Range<u64>| bytes.end <= input.size();
         let mut pictures = Vec::new();
         for bytes in self.jpegs.iter().filter(|bytes| !bytes.is_empty()).take(MOST_PICTURES) {
-            match jpeg::header_of(&input.slice(bytes.clone())) {
-                Ok(own) => {
-                    pictures.push((Rendition { size: own.main.size, bytes: bytes.clone(), locator: 0 }, own))
-                }
-                Err(error) if error.is_transient() => return Err(error),
-                Err(_) => {}
+            if let Some(own) = optional(jpeg::header_of(&input.slice(bytes.clone())))? {
+                pictures.push((Rendition { bytes: bytes.clone(), ..own.main }, own));
             }
         }
         let uncompressed = self.uncompressed.into_iter().filter(|(bytes, _)| is_whole(bytes));
-        pictures.extend(
-            uncompressed
-                .map(|(bytes, size)| (Rendition { size, bytes, locator: UNCOMPRESSED }, Header::default())),
-        );
+        pictures.extend(uncompressed.map(|(bytes, size)| {
+            (Rendition { locator: UNCOMPRESSED, ..Rendition::new(size, bytes) }, Header::default())
+        }));
         let exif = self.exif.or_else(|| pictures.iter_mut().find_map(|(_, own)| own.exif.take()));
         let xmp = match self.xmp.filter(|bytes| bytes.end - bytes.start <= MOST_XMP_BYTES) {
             Some(bytes) => Some(input.bytes_in(bytes)?),

@@ -20,6 +20,7 @@ const GZIP: &[u8] = b"\x1F\x8B";
 const TEXT_LIMIT: u64 = 256 << 20;
 /// How much text probing reads.
 const PROBE_LIMIT: u64 = 256 << 10;
+const LAYERS_AT_ONCE: u64 = 6;
 /// For a drawing that states no size and is too involved to measure while probing.
 const UNKNOWN_SIZE: Size = Size::square(1024);
 
@@ -52,11 +53,15 @@ impl Format for Svg {
         } else {
             UNKNOWN_SIZE
         };
-        // The locator is the likely length of the text.
-        let locator = if is_packed { input.size().saturating_mul(10) } else { input.size() };
+        let likely_text = if is_packed { input.size().saturating_mul(10) } else { input.size() };
         Ok(Some(Header {
             format: self.name().into(),
-            main: Rendition { size, bytes: 0..input.size(), locator: locator.min(TEXT_LIMIT) },
+            main: Rendition {
+                // A guess, which the child's memory cap backs: the tree, fonts and embedded pictures.
+                working_memory: likely_text.min(TEXT_LIMIT) * 40 + (64 << 20),
+                needs_isolation: true,
+                ..Rendition::new(size, 0..input.size())
+            },
             orientation: Some(Orientation::default()),
             colour: ColourSpace::Srgb,
             content: Content::Vector,
@@ -89,14 +94,9 @@ impl Format for Svg {
         })
     }
 
-    /// A guess, which the child's memory cap backs: layers, the tree, and fonts and embedded pictures.
     fn memory(&self, request: &Request) -> u64 {
         let drawn = request.region.map_or(request.size, |(_, size)| size);
-        drawn.area().saturating_mul(4 * 6).saturating_add(request.rendition.locator * 40 + (64 << 20))
-    }
-
-    fn needs_isolation(&self, _request: &Request) -> bool {
-        true
+        drawn.area().saturating_mul(4 * LAYERS_AT_ONCE).saturating_add(request.rendition.working_memory)
     }
 }
 

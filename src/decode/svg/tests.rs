@@ -20,8 +20,10 @@ fn the_size_comes_from_units_view_box_or_content() {
 fn a_region_of_an_enlargement_is_drawn_sharp() {
     let file = drawing(r#"viewBox="0 0 2 2""#, r#"<rect x="1" width="1" height="2" fill="red"/>"#);
     let header = header_of(&file);
-    let request =
-        Request { region: Some(([9_999, 50], Size::new(2, 1))), ..request(&header, Size::square(20_000)) };
+    let request = Request {
+        region: Some(([9_999, 50], Size::new(2, 1))),
+        ..Request::new(&header, Size::square(20_000))
+    };
     assert_eq!(
         Svg.decode(&Input::from_bytes(&file), &request).unwrap().samples,
         [0, 0, 0, 0, 255, 0, 0, 255]

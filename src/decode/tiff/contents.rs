@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::page::Page;
-use crate::base::{Input, LoadError, LoadResult};
+use crate::base::{Input, LoadResult};
 use crate::decode::directory::{Directory, cut_off, tag};
 
 const MOST_DIRECTORIES: usize = 10_000;
+const MOST_REDUCTIONS: usize = 32;
 /// Bits of the subfile type.
 const REDUCED: u64 = 1;
 const MASK: u64 = 4;
@@ -36,7 +36,7 @@ impl Contents {
             }
             match directory.number(tag::SUBFILE_TYPE).unwrap_or(0) & (REDUCED | MASK) {
                 0 if directory.entry(tag::WIDTH).is_some() => pages.push(directory),
-                REDUCED if pages.len() <= 1 && reductions.len() < u8::MAX.into() => {
+                REDUCED if pages.len() <= 1 && reductions.len() < MOST_REDUCTIONS => {
                     reductions.push(directory)
                 }
                 _ => {}
@@ -46,10 +46,5 @@ impl Contents {
             pages.push(reductions.remove(0));
         }
         Ok(Self { pages, reductions })
-    }
-
-    pub fn page(&self, index: usize) -> LoadResult<Page> {
-        let missing = || LoadError::damaged(format_args!("page {} is missing", index + 1));
-        Page::new(self.pages.get(index).ok_or_else(missing)?.clone())
     }
 }

@@ -5,7 +5,6 @@ mod compression;
 mod contents;
 mod fax;
 mod page;
-mod plan;
 mod rows;
 mod samples;
 #[cfg(test)]
@@ -14,12 +13,14 @@ mod tests;
 use compression::Compression;
 use contents::Contents;
 use page::Page;
-use plan::Plan;
 
-use super::directory::{ExifDirectories, tag};
+use super::directory::{Directory, ExifDirectories, tag};
 use super::sink::Sink;
-use super::{Content, Format, Header, Raster, Rendition, Request};
+use super::{ColourSpace, Content, Format, Header, Raster, Rendition, Request, jpeg, optional};
 use crate::base::{Input, LoadError, LoadResult, Orientation, Size};
+
+/// The JPEG in a strip or tile is decoded in one go, which takes under 10 ms up to here.
+const QUICK_JPEG_AREA: u64 = 1 << 20;
 
 pub struct Tiff;
 
@@ -32,107 +33,98 @@ impl Format for Tiff {
         if !matches!(head.first_chunk(), Some(b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+")) {
             return Ok(None);
         }
-        let contents = Contents::read(input)?;
-        let main = contents.page(0)?;
-        let directory = &main.directory;
-        let colour = main.colours.space(optional(directory.bytes(tag::ICC_PROFILE))?.flatten());
-        let mut plan = Plan::new(0, &main, main.colours.layout(&colour));
-        for later in (1..contents.pages.len()).filter_map(|index| contents.page(index).ok()) {
-            plan.make_room_for(&later);
-        }
-        let previews = (1..).zip(&contents.reductions).filter_map(|(number, reduction)| {
-            let page = Page::new(reduction.clone()).ok().filter(|page| page.samples == main.samples)?;
-            let locator = Plan::new(number, &page, page.colours.layout(&colour)).to_locator();
-            Some(Rendition { size: page.size, bytes: 0..0, locator })
-        });
-        let facts =
-            ExifDirectories::new(directory, &directory.child(tag::EXIF)?, &directory.child(tag::GPS)?)?;
-        let orientation = directory.number(tag::ORIENTATION).unwrap_or(1);
+        let Contents { pages, reductions } = Contents::read(input)?;
+        let [first, later @ ..] = &pages[..] else { return Err(LoadError::damaged("it holds no page")) };
+        let main = Page::new(first.clone())?;
+        let colour = colour_of(&main)?;
+        let previews = reductions.into_iter().filter_map(|reduction| Page::new(reduction).ok());
+        let previews = previews.filter(|page| page.samples == main.samples);
+        let facts = ExifDirectories::new(first, &first.child(tag::EXIF)?, &first.child(tag::GPS)?)?;
+        // One page of many is read as it is needed.
+        let (content, bytes) = match pages.len() {
+            1 => (Content::Still, 0..input.size()),
+            count => (Content::Pages(count as u32), 0..0),
+        };
         Ok(Some(Header {
             format: self.name().into(),
-            main: Rendition {
-                size: main.size,
-                // One page of many is read as it is needed.
-                bytes: 0..if contents.pages.len() == 1 { input.size() } else { 0 },
-                locator: plan.to_locator(),
-            },
-            previews: previews.collect(),
-            orientation: Orientation::from_exif(orientation as u32),
-            content: match contents.pages.len() {
-                1 => Content::Still,
-                count => Content::Pages(count as u32),
-            },
+            main: Rendition { bytes, ..rendition(&main, &colour) },
+            previews: previews.map(|page| rendition(&page, &colour)).collect(),
+            orientation: orientation_of(first),
+            content,
+            later_pages: later.iter().map(|directory| later_page(directory, main.size)).collect(),
             exif: Some(facts.into_exif()),
-            xmp: optional(directory.bytes(tag::XMP))?.flatten(),
+            xmp: optional(first.bytes(tag::XMP))?.flatten(),
             colour,
             sensor: None,
         }))
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
-        let contents = Contents::read(input)?;
-        let reduction = Plan::from_locator(request.rendition.locator).reduction.checked_sub(1);
-        let page = match reduction.and_then(|index| contents.reductions.get(usize::from(index))) {
-            Some(reduction) => Page::new(reduction.clone())?,
-            None => contents.page(request.page as usize)?,
-        };
-        let size = match request.page {
-            0 => request.size,
-            _ => page.size.shrunk_into(bounds_of_later_page(request)),
-        };
-        let colour = match request.page {
-            0 => request.header.colour.clone(),
-            _ => page.colours.space(optional(page.directory.bytes(tag::ICC_PROFILE))?.flatten()),
-        };
+        let Request { header, rendition, .. } = *request;
+        let page = Page::new(Directory::first(input, 0)?.structure.directory(rendition.locator)?)?;
+        let is_of_first_page = *rendition == header.main || header.previews.contains(rendition);
+        let colour = if is_of_first_page { header.colour.clone() } else { colour_of(&page)? };
         let raster = if page.compression == Compression::OldJpeg {
-            let start = page.directory.number(tag::JPEG_OFFSET).or(page
-                .directory
-                .numbers(tag::STRIP_OFFSETS)?
-                .first()
-                .copied());
-            let stream = input.slice(start.unwrap_or(0)..u64::MAX);
-            if !page.size.covers(super::jpeg::size_of(&stream)?) {
-                return Err(LoadError::damaged("the JPEG inside is larger than its page"));
-            }
-            super::jpeg::decode(&stream, size, request.cores)?
+            decode_old_jpeg(&page, request)?
         } else {
-            let mut sink = Sink::new(page.size, size, page.colours.layout(&colour), input.cancel())?;
+            let mut sink = Sink::new(page.size, request.size, page.colours.layout(&colour), input.cancel())?;
             let outcome = rows::stream(&page, &mut sink, request.cores);
             sink.finish(outcome)?
         };
-        Ok(Raster { colour: (colour != request.header.colour).then_some(colour), ..raster })
+        Ok(Raster { colour: (colour != header.colour).then_some(colour), ..raster })
     }
 
     fn memory(&self, request: &Request) -> u64 {
-        let plan = Plan::from_locator(request.rendition.locator);
-        let sink = match request.page {
-            0 => Sink::memory(request.rendition.size, request.size, plan.layout),
-            _ => {
-                let largest =
-                    Size::square(Plan::decode_amount(plan.longest_side).min(u32::MAX.into()) as u32);
-                Sink::memory(largest, largest.shrunk_into(bounds_of_later_page(request)), plan.layout)
-            }
-        };
-        Plan::decode_amount(plan.memory_a_core)
-            .saturating_mul(request.cores.max(1) as u64)
-            .saturating_add(sink)
-    }
-
-    fn needs_isolation(&self, request: &Request) -> bool {
-        Plan::from_locator(request.rendition.locator).needs_isolation
+        let working = request.rendition.working_memory.saturating_mul(request.cores.max(1) as u64);
+        working.saturating_add(request.sink_memory())
     }
 }
 
-/// A request is sized for the first page. This leaves another one room to lie on its side.
-fn bounds_of_later_page(request: &Request) -> Size {
-    let is_whole = request.size == request.rendition.size;
-    Size::square(if is_whole { u32::MAX } else { request.size.longest_side().saturating_mul(2) })
+/// Its locator is the offset of its directory, and its working memory is that of one core.
+fn rendition(page: &Page, colour: &ColourSpace) -> Rendition {
+    let (jpeg_area, working_memory) = match page.compression {
+        Compression::Jpeg => (page.tile.area(), rows::memory(page)),
+        // It may be of any kind, and the costliest keeps all its coefficients and pixels.
+        Compression::OldJpeg => {
+            (page.size.area(), page.size.area().saturating_mul(12).saturating_add(rows::memory(page)))
+        }
+        _ => (0, rows::memory(page)),
+    };
+    Rendition {
+        locator: page.directory.offset,
+        layout: page.colours.layout(colour),
+        working_memory,
+        needs_isolation: jpeg_area > QUICK_JPEG_AREA,
+        ..Rendition::new(page.size, 0..0)
+    }
 }
 
-/// For what the picture can do without.
-fn optional<T>(result: LoadResult<T>) -> LoadResult<Option<T>> {
-    match result {
-        Err(error) if error.is_transient() => Err(error),
-        result => Ok(result.ok()),
+/// One that cannot be shown borrows the first one's size, and gives its error when it is decoded.
+fn later_page(directory: &Directory, first_size: Size) -> super::Page {
+    // The layout depends on whether there is a profile, so the profile itself can stay unread.
+    let profile = directory.entry(tag::ICC_PROFILE).map(|_| Vec::new());
+    let rendition = match Page::new(directory.clone()) {
+        Ok(page) => rendition(&page, &page.colours.space(profile)),
+        Err(_) => Rendition { locator: directory.offset, ..Rendition::new(first_size, 0..0) },
+    };
+    super::Page { rendition, orientation: orientation_of(directory).unwrap_or_default() }
+}
+
+fn orientation_of(directory: &Directory) -> Option<Orientation> {
+    Orientation::from_exif(directory.number(tag::ORIENTATION).unwrap_or(1) as u32)
+}
+
+fn colour_of(page: &Page) -> LoadResult<ColourSpace> {
+    Ok(page.colours.space(optional(page.directory.bytes(tag::ICC_PROFILE))?.flatten()))
+}
+
+fn decode_old_jpeg(page: &Page, request: &Request) -> LoadResult<Raster> {
+    let directory = &page.directory;
+    let start =
+        directory.number(tag::JPEG_OFFSET).or(directory.numbers(tag::STRIP_OFFSETS)?.first().copied());
+    let stream = directory.structure.input.slice(start.unwrap_or(0)..u64::MAX);
+    if !page.size.covers(jpeg::size_of(&stream)?) {
+        return Err(LoadError::damaged("the JPEG inside is larger than its page"));
     }
+    jpeg::decode(&stream, request.size, request.cores)
 }

@@ -41,7 +41,7 @@ fn every_lossless_compression_is_exact_on_any_number_of_cores() {
         writer.write_image::<colortype::RGB8>(90, 70, &samples).unwrap();
         let header = header_of(file.get_ref());
         for cores in [1, 2] {
-            let request = Request { cores, ..request(&header, header.main.size) };
+            let request = Request { cores, ..Request::new(&header, header.main.size) };
             assert!(Tiff.decode(&Input::from_bytes(file.get_ref()), &request).unwrap().samples == expected);
         }
     }
@@ -63,7 +63,7 @@ fn planar_tiles_that_overhang_are_joined() {
     let header = header_of(&file);
     let expected: Vec<u8> = (1..=6).flat_map(|grey| [grey, grey, grey, grey + 10]).collect();
     for cores in [1, 2] {
-        let request = Request { cores, ..request(&header, header.main.size) };
+        let request = Request { cores, ..Request::new(&header, header.main.size) };
         assert_eq!(Tiff.decode(&Input::from_bytes(&file), &request).unwrap().samples, expected);
     }
 }
@@ -108,14 +108,18 @@ fn lab_becomes_linear_srgb() {
 }
 
 #[test]
-fn later_pages_keep_their_own_size() {
+fn later_pages_keep_their_own_size_and_orientation() {
     let mut file = Cursor::new(Vec::new());
     let mut writer = TiffEncoder::new(&mut file).unwrap();
     writer.write_image::<colortype::Gray8>(2, 1, &[1, 2]).unwrap();
-    writer.write_image::<colortype::Gray8>(1, 3, &[3, 4, 5]).unwrap();
+    let mut second = writer.new_image::<colortype::Gray8>(1, 3).unwrap();
+    second.encoder().write_tag(tiff::tags::Tag::Orientation, 6u16).unwrap();
+    second.write_data(&[3, 4, 5]).unwrap();
     let header = header_of(file.get_ref());
     assert_eq!(header.content, Content::Pages(2));
-    let request = Request { page: 1, ..request(&header, header.main.size) };
+    let second = &header.later_pages[0];
+    assert_eq!(Some(second.orientation), Orientation::from_exif(6));
+    let request = Request { rendition: &second.rendition, ..Request::new(&header, second.rendition.size) };
     let raster = Tiff.decode(&Input::from_bytes(file.get_ref()), &request).unwrap();
     assert_eq!((raster.size, raster.samples), (Size::new(1, 3), vec![3, 4, 5]));
 }
@@ -166,7 +170,7 @@ fn only_a_strip_with_neither_place_nor_length_is_blank() {
 #[test]
 fn an_absurd_size_is_probed_without_allocating() {
     let header = header_of(&one_strip(Size::square(u32::MAX), &[], &[0]));
-    assert!(Tiff.memory(&request(&header, Size::square(256))) > 1 << 36);
+    assert!(Tiff.memory(&Request::new(&header, Size::square(256))) > 1 << 36);
 }
 
 /// One page for each kind of sample, arrangement and compression that is written by hand.

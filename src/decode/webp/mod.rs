@@ -12,15 +12,13 @@ use bitstream::Bitstream;
 
 use super::animation::{self, Disposal, Patch};
 use super::header::tiff_structure;
-use super::sink::Sink;
-use super::{ColourSpace, Content, ENDS_EARLY, Format, Frames, Header, Layout, Raster, Rendition, Request};
+use super::{ColourSpace, Content, ENDS_EARLY, Format, Frames, Header, Raster, Rendition, Request};
 use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// The library cannot be interrupted, and takes about 10 ms for this many pixels.
 const QUICK_AREA: u64 = 250_000;
-/// Locators.
-const OPAQUE_LOSSY: u64 = 1;
-const FRAMES: u64 = 2;
+/// The locator of a picture that is made of frames, even if only of one.
+const FRAMES: u64 = 1;
 const FRAME_HEADER: u64 = 16;
 
 pub struct WebP;
@@ -36,7 +34,8 @@ impl Format for WebP {
         }
         let mut header = Header { format: self.name().into(), ..Header::default() };
         header.main.bytes = 0..input.size();
-        let (mut plays, mut has_alpha_plane, mut has_metadata) = (None, false, false);
+        let (mut plays, mut has_alpha_plane, mut has_metadata, mut is_opaque_lossy) =
+            (None, false, false, false);
         let mut chunks = Chunks::of_file(input);
         while let Some(chunk) = chunks.next()? {
             let Rendition { size, locator, .. } = &mut header.main;
@@ -55,7 +54,7 @@ impl Format for WebP {
                 b"ALPH" => has_alpha_plane = true,
                 b"VP8 " | b"VP8L" => {
                     *size = bitstream::size_of(&chunk)?;
-                    *locator = if chunk.name == *b"VP8 " && !has_alpha_plane { OPAQUE_LOSSY } else { 0 };
+                    (*locator, is_opaque_lossy) = (0, chunk.name == *b"VP8 " && !has_alpha_plane);
                     if !has_metadata {
                         break;
                     }
@@ -66,10 +65,20 @@ impl Format for WebP {
                 _ => {}
             }
         }
-        if header.main.size.area() == 0 {
+        let area = header.main.size.area();
+        if area == 0 {
             return Err(LoadError::damaged("it holds no pixels"));
         }
-        Ok(Some(header))
+        let main = Rendition {
+            // The pixels, as planes or in up to three copies, and two copies of the file.
+            working_memory: area * if is_opaque_lossy { 2 } else { 12 } + 2 * input.size() + (2 << 20),
+            needs_isolation: area > QUICK_AREA,
+            ..header.main
+        };
+        Ok(Some(Header {
+            main: if main.locator == FRAMES { animation::on_canvas(main) } else { main },
+            ..header
+        }))
     }
 
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
@@ -77,20 +86,6 @@ impl Format for WebP {
             FRAMES => animation::first_frame(self.frames(input, request.header)?),
             _ => Bitstream::find(Chunks::of_file(input), request.rendition.size)?.decode(request.size),
         }
-    }
-
-    fn memory(&self, request: &Request) -> u64 {
-        let Rendition { size, bytes, locator } = request.rendition;
-        let pixels = match *locator {
-            OPAQUE_LOSSY => size.area() * 2,
-            FRAMES => size.area() * 12 + animation::memory(*size),
-            _ => size.area() * 12,
-        };
-        pixels + 2 * bytes.end + (2 << 20) + Sink::memory(*size, request.size, Layout::Rgba)
-    }
-
-    fn needs_isolation(&self, request: &Request) -> bool {
-        request.rendition.size.area() > QUICK_AREA
     }
 
     fn frames(&self, input: &Input, header: &Header) -> LoadResult<Frames> {

@@ -2,6 +2,7 @@ use image_webp::{ColorType, WebPEncoder};
 
 use super::bitstream::append_chunk;
 use super::*;
+use crate::decode::Layout;
 use crate::decode::test_support::*;
 
 fn lossless(size: Size, rgba: &[u8], exif: &[u8]) -> Vec<u8> {

@@ -66,11 +66,10 @@ impl Pool {
         let bytes = pieces.iter().map(|piece| input.bytes_in(piece.clone())).collect::<LoadResult<_>>()?;
         let order = Order {
             format: format.name().into(),
-            header: Header { exif: None, xmp: None, ..request.header.clone() },
+            header: Header { exif: None, xmp: None, later_pages: Vec::new(), ..request.header.clone() },
             rendition: request.rendition.clone(),
             size: request.size,
             region: request.region,
-            page: request.page,
             cores: request.cores,
             memory_cap: memory
                 .saturating_add(input.size())

@@ -21,7 +21,6 @@ pub struct Order {
     pub rendition: Rendition,
     pub size: Size,
     pub region: Option<([u32; 2], Size)>,
-    pub page: u32,
     pub cores: usize,
     pub memory_cap: u64,
     pub file_size: u64,

@@ -36,11 +36,11 @@ pub fn serve_decodes() -> ExitCode {
 }
 
 fn decode(order: &Order, input: &Input) -> LoadResult<Raster> {
-    let Order { ref header, ref rendition, size, region, page, cores, .. } = *order;
+    let Order { ref header, ref rendition, size, region, cores, .. } = *order;
     let format = decode::format_named(&order.format).ok_or(LoadError::NotAPicture)?;
-    let raster = format.decode(input, &Request { header, rendition, size, region, page, cores })?;
-    // Shrinking here keeps most of the pixels out of the pipe. A later page has a shape of its own.
-    if page == 0 && raster.size.covers(size) && region.is_none() {
+    let raster = format.decode(input, &Request { header, rendition, size, region, cores })?;
+    // Shrinking here keeps most of the pixels out of the pipe.
+    if raster.size.covers(size) && region.is_none() {
         shrink(raster, size, input.cancel(), cores)
     } else {
         Ok(raster)

@@ -33,7 +33,7 @@ fn probe(file: &[u8]) -> LoadResult<Option<Header>> {
 }
 
 fn decode(file: &[u8], header: &Header, rendition: &Rendition) -> LoadResult<Raster> {
-    let request = Request { header, rendition, size: rendition.size, region: None, page: 0, cores: 1 };
+    let request = Request { rendition, ..Request::new(header, rendition.size) };
     Raw.decode(&Input::from_bytes(file), &request)
 }
 
