@@ -106,13 +106,13 @@ impl Culler {
         let stem = if has_extension { typed.with_extension("") } else { typed.into() };
         let to = from.with_file_name(stem.with_added_extension(extension));
         if to != **from {
-            self.start(vec![target], |_| Action::Move(to.clone()));
+            self.start(vec![target], |_| Action::Move { to: to.clone(), date: None });
         }
     }
 
     /// Here and in copying and exporting, a relative `folder` lies in each photo's own.
     pub fn move_to(&self, targets: Vec<Target>, folder: &Path) {
-        self.start(targets, |photo| Action::Move(placed_in(folder, photo)));
+        self.start(targets, |photo| Action::Move { to: placed_in(folder, photo), date: None });
     }
 
     pub fn copy_to(&self, targets: Vec<Target>, folder: &Path) {

@@ -1,7 +1,7 @@
 //! Checks that a photo is still the one that the user was shown. Every write starts here.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::platform::durable::folder_of;
 
 /// The version of the file at `path`, which must be the one `expected`.
 pub fn identify(path: &Arc<Path>, expected: Option<&FileId>) -> Result<FileId, Trouble> {
-    match path.metadata().or_else(|_| path.symlink_metadata()) {
+    match metadata_of(path) {
         Ok(metadata) => Some(FileId::new(Arc::clone(path), &metadata))
             .filter(|id| !metadata.is_dir() && may_be_same(Some(id), expected))
             .ok_or(Trouble::Replaced),
@@ -26,20 +26,33 @@ pub fn identify(path: &Arc<Path>, expected: Option<&FileId>) -> Result<FileId, T
     }
 }
 
+/// Whether `file` is that version, under whatever name.
+pub fn is_version(file: &Path, id: &FileId) -> bool {
+    metadata_of(file).is_ok_and(|metadata| FileId::new(file.into(), &metadata).is_like(id))
+}
+
+/// Of a link's target, or of the link if it is broken.
+fn metadata_of(path: &Path) -> io::Result<Metadata> {
+    path.metadata().or_else(|_| path.symlink_metadata())
+}
+
 fn is_missing_or_empty(folder: &Path) -> bool {
     !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }
 
 pub fn inspect(photo: &Photo, expected: Option<&FileId>) -> Result<Survey, Trouble> {
+    // Read first, so that the check holds for what was read.
+    let survey = Facts::survey(photo);
     identify(&photo.path, expected)?;
-    with_every_file_read(Facts::survey(photo)?)
+    with_every_file_read(survey?)
 }
 
 /// A file that cannot be read can still be thrown away, by itself.
 pub fn inspect_for_removal(photo: &Photo, expected: Option<&FileId>) -> Result<Survey, Trouble> {
+    let survey = Facts::survey(photo);
     let id = identify(&photo.path, expected)?;
     let unread = Head { id, taken: None, orientation: Orientation::default(), xmp: None };
-    Facts::survey(photo).map_or_else(|_| Ok(Survey::new(unread, Vec::new())), with_every_file_read)
+    survey.map_or_else(|_| Ok(Survey::new(unread, Vec::new())), with_every_file_read)
 }
 
 /// A companion that cannot be read may well belong, and must not be left behind.

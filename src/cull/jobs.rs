@@ -26,11 +26,9 @@ pub struct Reach {
 
 impl Reach {
     pub fn of(tasks: &[Task]) -> Self {
-        let paths =
-            tasks.iter().flat_map(|task| [Some(&*task.photo.path), task.action.destination()]).flatten();
         let folder = |path: &Path| folder_of(path).to_owned();
         Self {
-            stems: paths.map(|path| path.with_extension("")).collect(),
+            stems: tasks.iter().flat_map(Task::paths).map(|path| path.with_extension("")).collect(),
             route: tasks
                 .first()
                 .map(|task| (folder(&task.photo.path), task.action.destination().map(folder))),

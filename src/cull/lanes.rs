@@ -7,9 +7,9 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::engine::Engine;
-use super::saving;
+use super::{recovery, saving};
 use crate::base::{Pace, Throttle};
-use crate::platform::durable::{self, folder_of};
+use crate::platform::durable::folder_of;
 use crate::platform::priority::Priority;
 
 const PACE: Pace = Pace { period: Duration::from_millis(200), priority: Priority::Normal };
@@ -20,7 +20,7 @@ const MOST_LANES_AT_ONCE: usize = 4;
 pub enum Chore {
     /// Write the ledger's marks for this photo.
     Save(Arc<Path>),
-    /// Remove the temporary files of a window that was killed.
+    /// Clear up after a window that was killed.
     Sweep { folder: PathBuf, owner: String },
 }
 
@@ -94,7 +94,7 @@ fn deliver(engine: &Weak<Engine>, index: usize, batch: Vec<Chore>) {
     for chore in batch {
         match chore {
             Chore::Save(photo) => photos.push(photo),
-            Chore::Sweep { folder, owner } => drop(durable::sweep(&folder, &owner)),
+            Chore::Sweep { folder, owner } => recovery::clear_up(&engine, &folder, &owner),
         }
     }
     saving::save_batch(&engine, &photos);

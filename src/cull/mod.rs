@@ -15,6 +15,7 @@ mod jobs;
 mod journal;
 mod lanes;
 mod ledger;
+mod recovery;
 mod saving;
 mod sidecars;
 mod task;

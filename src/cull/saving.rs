@@ -1,5 +1,6 @@
 //! Writes the ledger's marks to disk, and reports how it went.
 
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -13,7 +14,7 @@ use super::trouble::Trouble;
 use super::{Event, NoticeKind, journal, wording};
 use crate::base::{FileId, Marks, Photo};
 use crate::metadata::Survey;
-use crate::platform::durable::{self, FolderLock, Staged, folder_of};
+use crate::platform::durable::{self, Lock, Staged, folder_of};
 
 /// Photos that share one folder lock and one folder sync.
 const CHUNK: usize = 64;
@@ -64,7 +65,8 @@ pub fn begin(state: &mut State, path: &Path) -> Option<Claim> {
 /// Saves the marks of photos in one folder.
 pub fn save(engine: &Engine, claims: &[Claim], told: &mut Told) {
     let Some(folder) = claims.first().map(|claim| folder_of(&claim.photo.path)) else { return };
-    let lock = FolderLock::take(folder);
+    // Windows on one machine take turns, where folders can be locked.
+    let lock = File::open(folder).and_then(Lock::wait_for);
     let drafts: Vec<_> = claims.iter().map(|claim| Draft::of(engine, claim)).collect();
     let results: Vec<_> =
         claims.iter().zip(drafts).map(|(claim, draft)| commit(engine, claim, draft)).collect();

@@ -1,20 +1,19 @@
 //! One file operation on one photo. Each yields the task that takes it back.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::change::Patch;
 use super::engine::Engine;
-use super::export;
-use super::inspect::{inspect, inspect_for_removal};
+use super::inspect::{inspect, inspect_for_removal, is_version};
 use super::ledger::Unsaved;
-use super::transfer::{How, Item, ensure_free, ensure_room, transfer};
+use super::transfer::{Item, ensure_free, ensure_room, transfer};
 use super::trouble::Trouble;
+use super::{export, recovery};
 use crate::base::{Cancel, FileId, Photo, Siblings, names};
-use crate::metadata::Survey;
 use crate::metadata::xmp::{self, Sidecar};
+use crate::metadata::{Head, Survey};
 use crate::platform::durable::{self, folder_of};
 use crate::platform::trash::{self, Trashed};
 
@@ -28,7 +27,12 @@ pub struct Task {
 pub enum Action {
     Trash,
     Delete,
-    Move(PathBuf),
+    /// An undo has the `date` that the shown file had there, which a card or a share may have rounded since.
+    /// Earlier steps of the history know the file by it.
+    Move {
+        to: PathBuf,
+        date: Option<SystemTime>,
+    },
     Copy(PathBuf),
     Export(PathBuf),
     /// `unsaved` holds marks that had not been written when the photo was trashed.
@@ -41,7 +45,7 @@ pub enum Action {
 impl Action {
     pub fn destination(&self) -> Option<&Path> {
         match self {
-            Self::Move(to) | Self::Copy(to) | Self::Export(to) => Some(to),
+            Self::Move { to, .. } | Self::Copy(to) | Self::Export(to) => Some(to),
             Self::Trash | Self::Delete | Self::Restore { .. } => None,
         }
     }
@@ -64,6 +68,11 @@ pub struct Context<'a> {
 }
 
 impl Task {
+    /// Where the shown file is, and where it goes.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&*self.photo.path).chain(self.action.destination())
+    }
+
     /// An export takes `unsaved` along: the marks that the source's storage has not accepted.
     pub fn run(&self, context: &mut Context, unsaved: Patch) -> Result<Done, Trouble> {
         let (photo, id) = (&self.photo, self.id.as_ref());
@@ -71,10 +80,13 @@ impl Task {
             Action::Trash => context.trash(inspect_for_removal(photo, id)?),
             Action::Delete => context.delete(inspect_for_removal(photo, id)?),
             Action::Restore { files, .. } => self.restore(files),
-            Action::Move(to) => {
+            Action::Move { to, date } => {
                 let photo = inspect(photo, id)?;
-                let items = context.items(&photo, to, true)?;
-                context.deliver(photo, to, &items, Action::Move(self.photo.path.to_path_buf()))
+                let mut items = context.items(&photo, to, true)?;
+                items[0].date = *date;
+                let back =
+                    Action::Move { to: self.photo.path.to_path_buf(), date: Some(photo.head.id.modified) };
+                context.deliver(photo, to, &items, back)
             }
             Action::Copy(to) => {
                 let photo = inspect(photo, id)?;
@@ -100,9 +112,10 @@ impl Task {
 }
 
 impl Context<'_> {
+    /// Here and in deleting, pictures come first, so that an interruption leaves none without its marks.
     fn trash(&mut self, photo: Survey) -> Result<Done, Trouble> {
         let mut files: Vec<(PathBuf, Trashed)> = Vec::new();
-        for path in self.files_to_remove(&photo)? {
+        for path in photo.photo.files().map(|file| file.to_path_buf()).chain(self.own_sidecars(&photo)?) {
             match trash::put(&path, self.engine.home_trash.as_deref()) {
                 Ok(trashed) => files.push((path, trashed)),
                 Err(error) => {
@@ -119,19 +132,24 @@ impl Context<'_> {
     }
 
     fn delete(&mut self, photo: Survey) -> Result<Done, Trouble> {
-        self.files_to_remove(&photo)?.iter().try_for_each(fs::remove_file)?;
+        let sidecars = self.own_sidecars(&photo)?;
+        for Head { id, .. } in photo.heads() {
+            if !durable::remove_if(&id.path, &self.engine.name, |file| is_version(file, id))? {
+                return Err(Trouble::Replaced);
+            }
+        }
+        sidecars.iter().try_for_each(fs::remove_file)?;
         Ok(Done { photo: photo.photo, inverse: None, given_sidecars: 0 })
     }
 
-    /// Pictures come first, so that an interruption leaves no picture without its marks.
-    fn files_to_remove(&mut self, photo: &Survey) -> Result<Vec<PathBuf>, Trouble> {
-        let mut files: Vec<_> = photo.photo.files().map(|file| file.to_path_buf()).collect();
+    fn own_sidecars(&mut self, photo: &Survey) -> Result<Vec<PathBuf>, Trouble> {
+        let mut own = Vec::new();
         for sidecar in sidecar_files(photo) {
             if !self.is_shared(photo, sidecar)? {
-                files.push(sidecar.path.clone());
+                own.push(sidecar.path.clone());
             }
         }
-        Ok(files)
+        Ok(own)
     }
 
     /// Whether a file outside the photo uses the sidecar too.
@@ -148,17 +166,10 @@ impl Context<'_> {
         }))
     }
 
+    /// The shown file comes first.
     fn items(&mut self, photo: &Survey, to: &Path, is_move: bool) -> Result<Vec<Item>, Trouble> {
-        let how = |leaves, from: &Path, to: &Path| match leaves {
-            true if durable::is_respelling(from, to) => How::Respell,
-            true => How::Move,
-            false => How::Copy,
-        };
-        let picture = |file: &Arc<Path>| {
-            let to = beside(to, file);
-            Item { from: file.to_path_buf(), how: how(is_move, file, &to), to }
-        };
-        let mut items: Vec<_> = photo.photo.files().map(picture).collect();
+        let pictures = photo.photo.files();
+        let mut items: Vec<_> = pictures.map(|file| Item::of(file, beside(to, file), is_move)).collect();
         for sidecar in sidecar_files(photo) {
             let to = match sidecar.describes.as_deref().filter(|_| sidecar.is_named_in_full()) {
                 Some(file) => {
@@ -167,15 +178,8 @@ impl Context<'_> {
                 None => beside(to, &sidecar.path),
             };
             let leaves = is_move && !self.is_shared(photo, sidecar)?;
-            // A shared sidecar has gone ahead with another of its files. A link may lead back to this one.
-            let is_there = to.symlink_metadata().is_ok_and(|there| there.is_file())
-                && fs::read(&to).is_ok_and(|there| sidecar.bytes.as_ref().ok() == Some(&there));
-            let how = match how(leaves, &sidecar.path, &to) {
-                How::Copy if is_there => continue,
-                How::Move if is_there => How::Drop,
-                how => how,
-            };
-            items.push(Item { from: sidecar.path.clone(), to, how });
+            // A shared sidecar may have gone ahead with another of its files.
+            items.extend(Item::of(&sidecar.path, to, leaves).unless_arrived());
         }
         Ok(items)
     }
@@ -186,10 +190,9 @@ impl Context<'_> {
         ensure_room(items)?;
         ensure_no_stray_marks(&photo, &arrived)?;
         // Only the last folder is made: a longer missing path means a drive that is not mounted.
-        match fs::create_dir(folder_of(to)) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists && !folder_of(to).is_dir() => Err(error)?,
-            _ => transfer(items, &self.engine.name, self.cancel)?,
-        }
+        durable::ensure_folder(folder_of(to))?;
+        let _note = recovery::note(items, &self.engine.name);
+        transfer(items, &self.engine.name, self.cancel)?;
         let inverse = Task { id: FileId::of(&arrived.path).ok(), photo: arrived, action: back };
         Ok(Done { photo: photo.photo, inverse: Some(inverse), given_sidecars: 0 })
     }

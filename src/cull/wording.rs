@@ -55,10 +55,10 @@ impl Verb {
             Action::Trash => ("trash", "Trashing", "Moved", " to the trash".into()),
             Action::Delete => ("delete", "Deleting", "Deleted", " permanently".into()),
             Action::Restore { .. } => ("restore", "Restoring", "Restored", " from the trash".into()),
-            Action::Move(to) if to.parent() == task.photo.path.parent() => {
+            Action::Move { to, .. } if to.parent() == task.photo.path.parent() => {
                 ("rename", "Renaming", "Renamed", format!(" to {}", name_of(to)))
             }
-            Action::Move(to) => ("move", "Moving", "Moved", to_folder(to)),
+            Action::Move { to, .. } => ("move", "Moving", "Moved", to_folder(to)),
             Action::Copy(to) => ("copy", "Copying", "Copied", to_folder(to)),
             Action::Export(to) => ("export", "Exporting", "Exported", to_folder(to)),
         };

@@ -34,8 +34,8 @@ pub fn run(engine: &Engine) {
 }
 
 fn run_job(engine: &Engine, id: JobId, tasks: Vec<Task>, cancel: &Cancel, asked: Instant, is_new: bool) {
-    let paths = tasks.iter().flat_map(|task| [Some(&*task.photo.path), task.action.destination()]).flatten();
-    let folders: BTreeSet<_> = paths.map(|path| folder_of(path).to_owned()).collect();
+    let folders: BTreeSet<_> =
+        tasks.iter().flat_map(Task::paths).map(|path| folder_of(path).to_owned()).collect();
     journal::announce(engine, folders.iter().map(|folder| &**folder));
     let verb = tasks.first().map(Verb::of);
     let mut context = Context { engine, cancel, siblings: Siblings::default() };
@@ -110,7 +110,7 @@ fn prepare(engine: &Engine, task: &Task, asked: Instant, cancel: &Cancel) -> Res
         return Ok(Patch::default());
     };
     match (&unsaved.stage, &task.action) {
-        (Stage::Failed(cause), Action::Move(_)) if unsaved.failed_at.is_some_and(|time| time > asked) => {
+        (Stage::Failed(cause), Action::Move { .. }) if unsaved.failed_at.is_some_and(|time| time > asked) => {
             Err(Trouble::Refused(format!("its marks were not saved ({cause})")))
         }
         _ => Ok(unsaved.whole_patch()),
@@ -134,7 +134,7 @@ fn conclude(state: &mut State, task: &mut Task, done: &mut Done) {
             unsaved.take().into_iter().for_each(|unsaved| ledger.adopt(*unsaved));
             state.events.push(Event::Restored(photo));
         }
-        (Action::Move(_), _) => {
+        (Action::Move { .. }, _) => {
             ledger.follow(&photo.path, &arrived, inverse.id.as_ref());
             state.events.push(Event::Moved { from: photo, to: arrived.clone() });
         }

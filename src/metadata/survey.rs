@@ -41,10 +41,15 @@ impl Survey {
         Self { photo, head, candidates, sidecars, marks }
     }
 
+    /// Of each of the photo's files, the shown one first.
+    pub fn heads(&self) -> impl Iterator<Item = &Head> {
+        let others = self.candidates.iter().flat_map(|(_, head)| head);
+        std::iter::once(&self.head).chain(others.filter(|head| self.photo.companions.contains(&head.id.path)))
+    }
+
     /// The orientation of one of the photo's files after the user's `turns`.
     pub fn orientation_of(&self, file: &Path, turns: u8) -> Option<Orientation> {
-        let mut heads = self.candidates.iter().flat_map(|(_, head)| head).chain([&self.head]);
-        let own = heads.find(|head| *head.id.path == *file)?.orientation;
+        let own = self.heads().find(|head| *head.id.path == *file)?.orientation;
         Some(Orientation { turns: (own.turns + turns) % 4, ..own })
     }
 }

@@ -1,4 +1,4 @@
-//! Reading files from several threads.
+//! What the standard library lacks for open files.
 
 use std::fs::File;
 use std::io;
@@ -24,4 +24,31 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
         0 => Err(io::ErrorKind::UnexpectedEof.into()),
         read => read_exact_at(file, &mut buffer[read..], offset + read as u64),
     }
+}
+
+/// Gives `copy` the owner, permissions and extended attributes of `model`, as far as its file system
+/// has such things. File managers keep tags and ratings in those attributes.
+pub fn copy_attributes(model: &File, copy: &File) -> io::Result<()> {
+    let metadata = model.metadata()?;
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+
+        use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
+
+        /// The most that Linux allows, for all names together and for each value.
+        const LONGEST: usize = 64 << 10;
+        let (mut names, mut value) = (vec![0; LONGEST], vec![0; LONGEST]);
+        let length = flistxattr(model, &mut names).unwrap_or(0);
+        for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+            if let Ok(length) = fgetxattr(model, name, &mut value) {
+                fsetxattr(copy, name, &value[..length], XattrFlags::empty()).ok();
+            }
+        }
+        // Anyone may give a file to a group of theirs, but only root to another user.
+        fchown(copy, None, Some(metadata.gid())).ok();
+        fchown(copy, Some(metadata.uid()), None).ok();
+    }
+    copy.set_permissions(metadata.permissions()).ok();
+    Ok(())
 }

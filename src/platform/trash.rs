@@ -7,10 +7,8 @@ pub use system::{Trashed, home, put};
 
 #[cfg(target_os = "linux")]
 mod system {
-    use std::ffi::{OsStr, OsString};
     use std::fs::{self, File};
     use std::io::{self, ErrorKind, Write};
-    use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::MetadataExt;
     use std::path::{Path, PathBuf};
 
@@ -87,8 +85,9 @@ mod system {
             percent_encoded(recorded_path),
             jiff::ZonedDateTime::now().strftime("%Y-%m-%dT%H:%M:%S"),
         );
-        let own_name = file.file_name().unwrap_or_default().as_bytes();
-        let own_name = OsStr::from_bytes(&own_name[own_name.len().saturating_sub(LONGEST_NAME)..]);
+        // Cards and shares refuse a name that starts with half a character.
+        let own_name = file.file_name().unwrap_or_default().to_string_lossy();
+        let own_name = &own_name[own_name.ceil_char_boundary(own_name.len().saturating_sub(LONGEST_NAME))..];
         let mut name = own_name.to_owned();
         for _ in 0..100 {
             let info = infos.join(&name).with_added_extension("trashinfo");
@@ -97,8 +96,7 @@ mod system {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 taken => return taken.map(|()| trashed),
             }
-            name = OsString::from(format!("{:08x}-", fastrand::u32(..)));
-            name.push(own_name);
+            name = format!("{:08x}-{own_name}", fastrand::u32(..));
         }
         Err(ErrorKind::AlreadyExists.into())
     }
@@ -109,7 +107,10 @@ mod system {
             let mut info = File::create_new(&self.info)?;
             let recorded = info.write_all(self.record.as_bytes()).and_then(|()| info.sync_all());
             recorded.and_then(|()| rename_new(file, &self.file)).inspect_err(|_| {
-                fs::remove_file(&self.info).ok();
+                // Over a network, a rename can take place and still report an error.
+                if file.symlink_metadata().is_ok() || self.file.symlink_metadata().is_err() {
+                    fs::remove_file(&self.info).ok();
+                }
             })
         }
 

@@ -36,9 +36,10 @@ fn any_name_takes_a_rating_and_goes_to_the_trash_and_back() {
 
 #[test]
 fn a_whole_evening_is_undone_and_redone_without_pausing() {
-    let (shoot, far) = (Shoot::new(), tempfile::tempdir_in("/dev/shm").unwrap());
+    let (shoot, far) = (Shoot::new(), other_drive());
     let (pair, other) = (shoot.add_pair("a", 0), shoot.add("b.jpg"));
-    let taken = seen(&pair).id.unwrap().modified;
+    let taken = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000);
+    fs::File::open(&pair.path).unwrap().set_modified(taken).unwrap();
     shoot.culler.mark(vec![seen(&pair), seen(&other)], Change::Stars(3));
     shoot.culler.rename(seen(&pair), "v1.2.JPG".as_ref());
     assert_eq!(shoot.told(), ["Renamed a.jpg and its RAW to v1.2.jpg"]);
@@ -176,4 +177,23 @@ fn a_cancelled_operation_stops_between_photos_and_can_be_undone() {
     shoot.culler.undo();
     shoot.settle();
     assert!(targets.iter().all(|target| target.photo.path.exists()));
+}
+
+#[test]
+fn the_tags_of_a_file_manager_survive_a_mark_and_a_move_to_another_drive() {
+    const TAGS: &str = "user.xdg.tags";
+    let (shoot, far) = (Shoot::new(), other_drive());
+    let (photo, sidecar) = (shoot.add("a.jpg"), shoot.write("a.jpg.xmp", foreign_sidecar("", 1)));
+    let tag = |file: &Path| rustix::fs::setxattr(file, TAGS, b"family", rustix::fs::XattrFlags::empty());
+    if [&*photo.path, &sidecar.path, far.path()].into_iter().try_for_each(tag).is_err() {
+        return eprintln!("skipped: these file systems have no extended attributes");
+    }
+    shoot.culler.mark(vec![seen(&photo)], Change::Stars(3));
+    shoot.culler.move_to(vec![seen(&photo)], far.path());
+    shoot.settle();
+    for name in ["a.jpg", "a.jpg.xmp"] {
+        let mut tags = [0; 6];
+        rustix::fs::getxattr(far.path().join(name), TAGS, &mut tags).unwrap();
+        assert_eq!(&tags, b"family");
+    }
 }

@@ -105,26 +105,6 @@ fn names_that_differ_only_in_case_are_different_photos() {
     assert_eq!([&small, &capital, &twin].map(|photo| on_disk(photo).stars), [1, 0, 0]);
 }
 
-/// `KINORA_CASELESS` names a folder on a drive that ignores case.
-#[test]
-fn a_rename_may_change_only_the_case() {
-    let mut shoot = Shoot::new();
-    let drive = std::env::var_os("KINORA_CASELESS").map(|drive| tempfile::tempdir_in(drive).unwrap());
-    match &drive {
-        Some(drive) => shoot.folder = drive.path().into(),
-        None => eprintln!("KINORA_CASELESS is not set, so this runs on a drive that heeds case"),
-    }
-    let pair = shoot.add_pair("été", 0);
-    shoot.culler.mark(vec![seen(&pair)], Change::Stars(2));
-    shoot.culler.rename(seen(&pair), "Été".as_ref());
-    assert_eq!(shoot.told(), ["Renamed été.jpg and its RAW to Été.jpg"]);
-    assert_eq!(shoot.names(), ["Été.NEF", "Été.jpg", "Été.jpg.xmp", "Été.xmp"]);
-    shoot.culler.undo();
-    shoot.settle();
-    assert_eq!(shoot.names(), ["été.NEF", "été.jpg", "été.jpg.xmp", "été.xmp"]);
-    assert_eq!(on_disk(&pair).stars, 2);
-}
-
 #[test]
 fn a_link_is_moved_whole_and_deleted_without_its_picture() {
     let shoot = Shoot::new();

@@ -10,6 +10,7 @@ use std::{env, fs, thread};
 use kinora::base::Photo;
 use kinora::cull::{Change, Target};
 use kinora::metadata::xmp;
+use serde_json::json;
 
 use crate::shoot::*;
 
@@ -35,9 +36,9 @@ fn no_kill_loses_a_picture_or_damages_a_sidecar() {
         );
     }
     let kills = env::var("KINORA_KILLS").map_or(8, |count| count.parse().unwrap());
-    let (mut interrupted_writes, mut deletions) = (0, 0);
+    let (mut interrupted_writes, mut interrupted_moves, mut deletions) = (0, 0, 0);
     for seed in 0..kills {
-        let (mut shoot, far) = (Shoot::new(), tempfile::tempdir_in("/dev/shm").unwrap());
+        let (shoot, far) = (Shoot::new(), other_drive());
         shoot.culler.finish(PATIENCE);
         let mut pictures = HashSet::new();
         for number in 0..PHOTOS {
@@ -53,8 +54,21 @@ fn no_kill_loses_a_picture_or_damages_a_sidecar() {
         let files = || files_under(&[&shoot.folder, &keep, &trash, far.path()]);
         let is_temporary = |file: &PathBuf| file.extension().unwrap() == "tmp";
         interrupted_writes += usize::from(files().iter().any(is_temporary));
+        let is_split = |number: u8| {
+            let places = |name: &str| [&*shoot.folder, &keep, far.path()].map(|at| at.join(name).exists());
+            let [jpeg, raw, sidecar] = ["jpg", "NEF", "xmp"].map(|kind| places(&format!("{number}.{kind}")));
+            let is_whole =
+                jpeg == raw && raw == sidecar && jpeg.iter().filter(|&&is_there| is_there).count() == 1;
+            // An interrupted removal leaves a file where it was.
+            !is_whole && [jpeg, raw, sidecar].iter().all(|places| places.contains(&true))
+        };
+        interrupted_moves += usize::from((0..PHOTOS).any(is_split));
+        culler(options(shoot.home.path())).finish(PATIENCE);
+        assert!(!files().iter().any(is_temporary), "seed {seed}: a temporary file outlived the next start");
+        assert!(!(0..PHOTOS).any(is_split), "seed {seed}: a photo is split: {:#?}", files());
+
         let mut sidecars = String::new();
-        for file in files().iter().filter(|file| !is_temporary(file)) {
+        for file in &files() {
             let bytes = fs::read(file).unwrap();
             if file.extension().unwrap() == "xmp" {
                 assert!(
@@ -66,8 +80,7 @@ fn no_kill_loses_a_picture_or_damages_a_sidecar() {
                 assert!(pictures.contains(&bytes), "seed {seed}: {file:?} is damaged");
             }
         }
-        let found: HashSet<_> =
-            files().iter().filter(|file| !is_temporary(file)).flat_map(fs::read).collect();
+        let found: HashSet<_> = files().iter().flat_map(fs::read).collect();
         let doomed = names_in(&shoot.home.path().join("doomed"));
         for number in 0..PHOTOS {
             let kept = ["jpg", "NEF"].map(|extension| found.contains(&picture(number, extension)));
@@ -80,12 +93,41 @@ fn no_kill_loses_a_picture_or_damages_a_sidecar() {
         for name in names_in(&trash) {
             assert!(shoot.home.path().join(format!("Trash/info/{name}.trashinfo")).exists(), "seed {seed}");
         }
-
-        shoot.culler = culler(options(shoot.home.path()));
-        shoot.culler.finish(PATIENCE);
-        assert!(!files().iter().any(is_temporary), "seed {seed}: a temporary file outlived the next start");
     }
-    eprintln!("{kills} kills, of which {interrupted_writes} fell inside a write; {deletions} photos deleted");
+    eprintln!(
+        "{kills} kills: {interrupted_writes} fell inside a write, and {interrupted_moves} split a photo"
+    );
+    eprintln!("{deletions} photos were deleted on purpose");
+}
+
+#[test]
+fn the_next_start_completes_a_move_from_its_note_of_version_1() {
+    const WHOLE: &[&str] = &["a.NEF", "a.jpg", "a.xmp"];
+    let cases: [(&[&str], &[&str], [&[&str]; 2]); 5] = [
+        (WHOLE, &[], [WHOLE, &[]]),
+        (&["a.NEF", "a.xmp"], &["a.jpg"], [&[], WHOLE]),
+        (WHOLE, &["a.jpg"], [&[], WHOLE]),
+        (&["a.NEF", "a.xmp"], &["a.jpg", "a.NEF="], [&[], WHOLE]),
+        (WHOLE, &["a.jpg=a.jpg of another"], [WHOLE, &["a.jpg"]]),
+    ];
+    for (here, there, expected) in cases {
+        let mut shoot = Shoot::new();
+        shoot.culler.finish(PATIENCE);
+        let (from, to) = (shoot.folder.clone(), shoot.home.path().join("keep"));
+        for (folder, files) in [(&from, here), (&to, there)] {
+            for (name, content) in files.iter().map(|file| file.split_once('=').unwrap_or((file, file))) {
+                shoot.write(folder.join(name), content);
+            }
+        }
+        let files: Vec<_> = WHOLE.iter().map(|name| (from.join(name), to.join(name), "move")).collect();
+        shoot.write(".kinora-killed-move-1.tmp", json!({"version": 1, "files": files}).to_string());
+        shoot.write("../journal/killed/lock", "");
+        let journal = json!({"version": 1, "folders": [&from, &to], "marks": []});
+        shoot.write("../journal/killed/marks.json", journal.to_string());
+        shoot.restart();
+        shoot.culler.finish(PATIENCE);
+        assert_eq!([names_in(&from), names_in(&to)], expected, "{here:?} and {there:?}");
+    }
 }
 
 fn run_and_kill(seed: u64, home: &Path, far: &Path) {

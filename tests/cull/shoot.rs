@@ -85,6 +85,11 @@ impl Shoot {
     }
 }
 
+/// A folder on another file system: in the one that `KINORA_CARD` names, or else in memory.
+pub fn other_drive() -> TempDir {
+    tempfile::tempdir_in(std::env::var_os("KINORA_CARD").unwrap_or("/dev/shm".into())).unwrap()
+}
+
 pub fn settle(culler: &Culler) -> Vec<Event> {
     eventually(|| {
         culler.flush();

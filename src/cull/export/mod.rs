@@ -75,10 +75,10 @@ pub fn items(
         let embedding = Embedding { marks, orientation: orientation.filter(|_| marks.turns != 0) };
         let to = folder.join(file.file_name().unwrap_or_default());
         if let Some(bytes) = embedded(file, embedding)? {
-            items.push(Item { from: file.to_path_buf(), to, how: How::Write(bytes) });
+            items.push(Item::new(file, to, How::Write(bytes)));
             continue;
         }
-        items.push(Item { from: file.to_path_buf(), to: to.clone(), how: How::Copy });
+        items.push(Item::new(file, to.clone(), How::Copy));
         if photo.sidecars.is_empty() && marks == photo.marks {
             continue;
         }
@@ -95,7 +95,7 @@ pub fn items(
             ..embedding.edit(old)
         };
         let from = own.map_or(&**file, |own| &own.path);
-        items.push(Item { from: from.into(), to, how: How::Write(sidecars::edited(from, old, &edit)?) });
+        items.push(Item::new(from, to, How::Write(sidecars::edited(from, old, &edit)?)));
     }
     Ok(items)
 }

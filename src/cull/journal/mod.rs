@@ -14,7 +14,8 @@ use super::lanes::Chore;
 use super::ledger::{Stage, Unsaved};
 use super::trouble::Trouble;
 use super::{Event, NoticeKind, wording};
-use format::{Contents, Record, StoredPath, VERSION};
+pub use format::StoredPath;
+use format::{Contents, Record, VERSION};
 use store::Store;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::format::{Contents, VERSION};
-use crate::platform::durable::{self, Staged};
+use crate::platform::durable::{self, Lock, Staged};
 use crate::platform::user_folders;
 
 const LOCK: &str = "lock";
@@ -13,7 +13,7 @@ const CONTENTS: &str = "marks.json";
 
 pub struct Store {
     folder: PathBuf,
-    lock: File,
+    _lock: Lock,
 }
 
 impl Store {
@@ -22,20 +22,18 @@ impl Store {
         user_folders::keep_private(&folder)?;
         // Locked before it has the name under which others would take it for abandoned.
         let early = folder.join("starting");
-        let lock = File::create(&early)?;
-        lock.lock()?;
+        let lock = Lock::wait_for(File::create(&early)?)?;
         fs::rename(early, folder.join(LOCK))?;
         durable::sync_folder(journal)?;
-        Ok(Self { folder, lock })
+        Ok(Self { folder, _lock: lock })
     }
 
     /// Takes over the stores of windows that are gone. One that cannot be read, such as a later
     /// release's, is left as it is.
     pub fn abandoned(journal: &Path) -> Vec<(Self, Contents)> {
         let take_over = |folder: PathBuf| {
-            let lock = File::options().write(true).open(folder.join(LOCK)).ok()?;
-            lock.try_lock().ok()?;
-            let store = Self { folder, lock };
+            let lock = Lock::if_free(File::options().write(true).open(folder.join(LOCK)).ok()?)?;
+            let store = Self { folder, _lock: lock };
             let contents = match fs::read(store.folder.join(CONTENTS)) {
                 Ok(bytes) => serde_json::from_slice::<Contents>(&bytes).ok()?,
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -67,14 +65,8 @@ impl Store {
     }
 
     pub fn remove(self) {
+        // The marks go before the lock, or a crash would leave them where no window looks.
         fs::remove_file(self.folder.join(CONTENTS)).ok();
         fs::remove_dir_all(&self.folder).ok();
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        // Closing is not enough while a child process that is being started holds a copy.
-        self.lock.unlock().ok();
     }
 }

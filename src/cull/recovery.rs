@@ -1,0 +1,84 @@
+//! Clears up after a window that was killed, and completes the move that it was making.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::NoticeKind;
+use super::engine::Engine;
+use super::journal::{self, StoredPath};
+use super::transfer::{How, Item, ensure_room, transfer};
+use super::trouble::Trouble;
+use crate::base::names::name_of;
+use crate::base::{Cancel, read_small_file};
+use crate::platform::durable::{self, Staged, folder_of};
+
+const VERSION: u32 = 1;
+
+/// The files of one photo's move. `docs/culling.md` describes it; later releases must still read it.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    version: u32,
+    files: Vec<(StoredPath, StoredPath, How)>,
+}
+
+/// If the items are a move, a hidden file beside their sources says so until the result is dropped.
+/// Where there is no room for it, the move goes without.
+pub fn note(items: &[Item], owner: &str) -> Option<Staged> {
+    let first = items.iter().find(|item| item.how.leaves_its_place())?;
+    let files = items.iter().map(|item| ((&*item.from).into(), (&*item.to).into(), item.how.clone()));
+    let mut note = Staged::new(&first.from, &owner_of_notes(owner)).ok()?;
+    note.write(&serde_json::to_vec(&Note { version: VERSION, files: files.collect() }).ok()?).ok()?;
+    Some(note)
+}
+
+pub fn clear_up(engine: &Engine, folder: &Path, killed: &str) {
+    let notes = durable::left_by(&owner_of_notes(killed), folder);
+    for items in notes.iter().filter_map(|note| rest_of(note)) {
+        let Some(first) = items.first() else { continue };
+        if let Err(trouble) = complete(engine, &items) {
+            let text = format!("Cannot complete the interrupted move of {}: {trouble}", name_of(&first.from));
+            engine.update(|state| state.tell(NoticeKind::Problem, text));
+        }
+    }
+    for file in durable::left_by(killed, folder) {
+        fs::remove_file(file).ok();
+    }
+}
+
+fn owner_of_notes(owner: &str) -> String {
+    format!("{owner}-move")
+}
+
+/// What a move has still to do. `None` if no file has arrived, so that the photo is whole where it was.
+fn rest_of(note: &Path) -> Option<Vec<Item>> {
+    let note = serde_json::from_slice::<Note>(&read_small_file(note, 1).ok()?).ok()?;
+    let exists = |path: &Path| path.symlink_metadata().is_ok();
+    let (mut rest, mut has_begun) = (Vec::new(), false);
+    for (from, to, how) in (note.version == VERSION).then_some(note.files)? {
+        let (mut from, to) = (PathBuf::from(from), PathBuf::from(to));
+        if how == How::Respell {
+            let halfway = durable::halfway_to(&to);
+            durable::remove_placeholder(&halfway);
+            if exists(&halfway) {
+                (from, has_begun) = (halfway, true);
+            }
+        }
+        if from.metadata().is_ok_and(|source| source.len() > 0) {
+            durable::remove_placeholder(&to);
+        }
+        has_begun |= exists(&to);
+        if exists(&from) {
+            rest.extend(Item::of(&from, to, how.leaves_its_place()).unless_arrived());
+        }
+    }
+    has_begun.then_some(rest)
+}
+
+fn complete(engine: &Engine, items: &[Item]) -> Result<(), Trouble> {
+    ensure_room(items)?;
+    journal::announce(engine, items.iter().flat_map(|item| [folder_of(&item.from), folder_of(&item.to)]));
+    let _note = note(items, &engine.name);
+    transfer(items, &engine.name, &Cancel::default())
+}
