@@ -6,7 +6,7 @@ mod item;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
+use std::fs::{File, FileTimes};
 use std::io::{self, ErrorKind, Read};
 
 use super::inspect::{identify, is_version};
@@ -83,7 +83,9 @@ impl<'a> Transfer<'a> {
                 return Err(Trouble::Replaced);
             }
         }
-        staged.file().set_modified(item.date.unwrap_or(id.modified)).ok();
+        // Many FUSE file systems, those for exFAT and FAT among them, ignore one time without the other.
+        let date = item.date.unwrap_or(id.modified);
+        staged.file().set_times(FileTimes::new().set_modified(date).set_accessed(date)).ok();
         Ok(staged.sync()?)
     }
 
