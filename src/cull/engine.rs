@@ -85,14 +85,16 @@ impl Engine {
 }
 
 impl State {
-    /// Marks that are not on disk by then go into the journal, in case their storage hangs.
+    /// While a large batch is being saved, the journal drops what is done only this often.
     const JOURNAL_DELAY: Duration = Duration::from_millis(400);
 
-    /// Asks for the marks of these photos to be written.
+    /// Asks for the marks of these photos to be written. The journal takes them at once, since a kill
+    /// may come while they wait for their batch or their storage.
     pub fn request(&mut self, photos: impl IntoIterator<Item = Arc<Path>>) {
         let mut newly_due = Vec::new();
         for photo in photos {
             let Some(unsaved) = self.ledger.unsaved.get_mut(&photo) else { continue };
+            self.journal.write_by(Instant::now());
             // Whoever has a photo busy looks at it again on release.
             if !std::mem::replace(&mut unsaved.is_due, true) && !self.busy.contains(&photo) {
                 newly_due.push(photo);
@@ -111,7 +113,8 @@ impl State {
 
     /// Hands those of the photos whose marks are due to the lanes.
     pub fn send(&mut self, mut photos: Vec<Arc<Path>>) {
-        self.journal.write_by(Instant::now() + Self::JOURNAL_DELAY);
+        let delay = if self.ledger.unsaved.is_empty() { Duration::ZERO } else { Self::JOURNAL_DELAY };
+        self.journal.write_by(Instant::now() + delay);
         photos.retain(|photo| self.ledger.unsaved.get(photo).is_some_and(|unsaved| unsaved.is_due));
         if let Err(error) = self.lanes.push(&self.engine, photos.into_iter().map(Chore::Save)) {
             for unsaved in self.ledger.unsaved.values_mut() {

@@ -68,6 +68,7 @@ pub fn save(engine: &Engine, claims: &[Claim], told: &mut Told) {
     // Windows on one machine take turns, where folders can be locked.
     let lock = File::open(folder).and_then(Lock::wait_for);
     let drafts: Vec<_> = claims.iter().map(|claim| Draft::of(engine, claim)).collect();
+    journal::pin_turns(engine);
     let results: Vec<_> =
         claims.iter().zip(drafts).map(|(claim, draft)| commit(engine, claim, draft)).collect();
     drop(lock);

@@ -23,7 +23,7 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(30);
 /// Marks for a card that never returns do not pile up for ever.
 const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// A journal on slow storage must not hold up writes elsewhere.
-const ANNOUNCE_PATIENCE: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_millis(200);
 
 /// What the other threads ask of the journal's.
 #[derive(Default)]
@@ -31,7 +31,11 @@ pub struct Schedule {
     due: Option<Instant>,
     /// Where this window has written.
     folders: BTreeSet<PathBuf>,
-    folders_recorded: usize,
+    /// How many writes have begun, and how many have ended.
+    begun: u64,
+    ended: u64,
+    /// The file may hold turns that count from marks which had not been read.
+    has_unpinned_turns: bool,
     /// The marks of earlier windows are in the ledger.
     pub has_started: bool,
     pub has_ended: bool,
@@ -45,19 +49,31 @@ impl Schedule {
 
 /// Records folders before temporary files appear in them, so that the next start can clear up after a kill.
 pub fn announce<'a>(engine: &Engine, folders: impl Iterator<Item = &'a Path>) {
-    let mut folders: Vec<_> = folders.collect();
-    folders.dedup();
-    let (known, wanted) = engine.update(|state| {
-        let known = state.journal.folders.len();
-        state.journal.folders.extend(folders.into_iter().map(PathBuf::from));
-        if state.journal.folders.len() > known {
-            state.journal.write_by(Instant::now());
-        }
-        (known, state.journal.folders.len())
-    });
-    if wanted > known {
-        engine.wait_until(ANNOUNCE_PATIENCE, |state| state.journal.folders_recorded >= wanted);
+    let folders: BTreeSet<_> = folders.collect();
+    let mut state = engine.state.lock();
+    let known = state.journal.folders.len();
+    state.journal.folders.extend(folders.into_iter().map(PathBuf::from));
+    let has_grown = state.journal.folders.len() > known;
+    drop(state);
+    if has_grown {
+        catch_up(engine);
     }
+}
+
+/// Records where turns end before a sidecar gets them, or the next start after a kill would add them again.
+pub fn pin_turns(engine: &Engine) {
+    if engine.state.lock().journal.has_unpinned_turns {
+        catch_up(engine);
+    }
+}
+
+/// Waits until the journal holds the present state.
+fn catch_up(engine: &Engine) {
+    let begun = engine.update(|state| {
+        state.journal.write_by(Instant::now());
+        state.journal.begun
+    });
+    engine.wait_until(PATIENCE, |state| state.journal.ended > begun);
 }
 
 /// The journal's thread. It sleeps without a timer while no marks are unsaved.
@@ -129,9 +145,11 @@ impl Journal<'_> {
     fn write(&mut self, is_closing: bool) -> bool {
         let mut state = self.engine.state.lock();
         state.journal.due = None;
+        state.journal.begun += 1;
         let unsaved = state.ledger.unsaved.values().filter(|unsaved| is_kept(unsaved));
         let unsaved: Vec<_> = unsaved.chain(&state.ledger.parked).cloned().collect();
-        let folder_count = state.journal.folders.len();
+        let has_unpinned_turns = unsaved.iter().any(|unsaved| unsaved.whole_patch().turn_by != 0);
+        state.journal.has_unpinned_turns |= has_unpinned_turns;
         let is_over = is_closing && state.lanes.are_idle() && state.jobs.progress().is_none();
         let folders = if is_over { BTreeSet::new() } else { state.journal.folders.clone() };
         drop(state);
@@ -142,7 +160,8 @@ impl Journal<'_> {
             marks: unsaved.iter().map(Record::from).collect(),
         });
         self.engine.update(|state| {
-            state.journal.folders_recorded = folder_count;
+            state.journal.ended += 1;
+            state.journal.has_unpinned_turns = has_unpinned_turns;
             report(state, &unsaved, stored.map_err(Trouble::from), is_closing);
             state.ledger.unsaved.values().any(|unsaved| matches!(unsaved.stage, Stage::Waiting(_)))
         })
