@@ -216,7 +216,7 @@ fn replay(state: &mut State, direction: Direction) {
     let (verb, past) = if direction == Direction::Undo { ("undo", "Undid") } else { ("redo", "Redid") };
     let step = match state.history.take(direction) {
         None => return state.tell(NoticeKind::Information, format!("Nothing to {verb}")),
-        Some(Step::Files { job, reach, tasks }) => state.enqueue(tasks, reach, Some((direction, job))),
+        Some(Step::Files { job, reach, tasks }) => state.enqueue(tasks, reach, Some(job)),
         Some(Step::Marks(presses)) => {
             for press in &presses {
                 match direction {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::engine::State;
-use super::history::{Direction, Step};
+use super::history::Step;
 use super::task::Task;
 use super::{NoticeKind, Progress, wording, worker};
 use crate::base::Cancel;
@@ -40,16 +40,22 @@ impl Reach {
     }
 }
 
+/// What a worker needs to know of the job that it runs.
+#[derive(Clone)]
 pub struct Job {
     pub id: JobId,
-    reach: Arc<Reach>,
-    /// Taken by the worker that runs it.
-    pub tasks: Vec<Task>,
     pub cancel: Cancel,
     pub asked: Instant,
-    pub progress: Progress,
-    /// Set if it is an undo or a redo.
-    pub direction: Option<Direction>,
+    /// It is an undo or a redo.
+    pub is_replay: bool,
+}
+
+struct Queued {
+    job: Job,
+    reach: Arc<Reach>,
+    /// Taken by the worker that runs it.
+    tasks: Vec<Task>,
+    progress: Progress,
     /// The job that it takes back, if that had not ended: its tasks come from there.
     after: Option<JobId>,
     is_running: bool,
@@ -57,66 +63,67 @@ pub struct Job {
 
 #[derive(Default)]
 pub struct Jobs {
-    queue: Vec<Job>,
+    queue: Vec<Queued>,
     last_id: JobId,
     workers: usize,
 }
 
 impl Jobs {
     pub fn progress(&self) -> Option<Progress> {
-        let all = self.queue.iter().map(|job| job.progress);
-        all.reduce(|sum, job| Progress { done: sum.done + job.done, total: sum.total + job.total, ..sum })
+        let all = self.queue.iter().map(|queued| queued.progress);
+        all.reduce(|sum, one| Progress { done: sum.done + one.done, total: sum.total + one.total, ..sum })
     }
 
     /// Whether an undo or redo has yet to put the photo at this path.
     pub fn will_bring(&self, photo: &Path) -> bool {
-        let mut replays = self.queue.iter().filter(|job| job.direction.is_some());
-        replays.any(|job| job.reach.stems.contains(&photo.with_extension("")))
+        let mut replays = self.queue.iter().filter(|queued| queued.job.is_replay);
+        replays.any(|queued| queued.reach.stems.contains(&photo.with_extension("")))
     }
 
     pub fn cancel_all(&self) {
-        self.queue.iter().for_each(|job| job.cancel.cancel());
+        self.queue.iter().for_each(|queued| queued.job.cancel.cancel());
     }
 
-    pub fn get_mut(&mut self, id: JobId) -> Option<&mut Job> {
-        self.queue.iter_mut().find(|job| job.id == id)
+    pub fn start_next(&mut self) -> Option<(Job, Vec<Task>)> {
+        let index = (0..self.queue.len()).find(|&index| self.is_ready(index))?;
+        let queued = &mut self.queue[index];
+        queued.is_running = true;
+        Some((queued.job.clone(), std::mem::take(&mut queued.tasks)))
+    }
+
+    pub fn note_task_done(&mut self, id: JobId) {
+        self.get_mut(id).into_iter().for_each(|queued| queued.progress.done += 1);
+    }
+
+    fn get_mut(&mut self, id: JobId) -> Option<&mut Queued> {
+        self.queue.iter_mut().find(|queued| queued.job.id == id)
     }
 
     fn is_ready(&self, index: usize) -> bool {
-        let job = &self.queue[index];
-        !job.is_running && !self.queue[..index].iter().any(|earlier| earlier.reach.meets(&job.reach))
-    }
-
-    pub fn start_next(&mut self) -> Option<&mut Job> {
-        let index = (0..self.queue.len()).find(|&index| self.is_ready(index))?;
-        self.queue[index].is_running = true;
-        Some(&mut self.queue[index])
+        let queued = &self.queue[index];
+        !queued.is_running && !self.queue[..index].iter().any(|earlier| earlier.reach.meets(&queued.reach))
     }
 }
 
 impl State {
     /// Queues a job, and returns the step of history that will take it back.
-    pub fn enqueue(
-        &mut self,
-        tasks: Vec<Task>,
-        reach: Arc<Reach>,
-        replay: Option<(Direction, JobId)>,
-    ) -> Step {
-        let unfinished = replay.and_then(|(_, job)| self.jobs.get_mut(job));
-        let after = unfinished.map(|job| {
-            job.cancel.cancel();
-            job.id
-        });
+    ///
+    /// An undo or a redo names the job that it `takes_back`, which is cancelled if it has not ended.
+    pub fn enqueue(&mut self, tasks: Vec<Task>, reach: Arc<Reach>, takes_back: Option<JobId>) -> Step {
+        let unfinished = takes_back.and_then(|id| self.jobs.get_mut(id));
+        let after = unfinished.inspect(|queued| queued.job.cancel.cancel()).and(takes_back);
         self.jobs.last_id += 1;
         let id = self.jobs.last_id;
-        self.jobs.queue.push(Job {
-            id,
+        self.jobs.queue.push(Queued {
+            job: Job {
+                id,
+                cancel: Cancel::default(),
+                asked: Instant::now(),
+                is_replay: takes_back.is_some(),
+            },
             reach: Arc::clone(&reach),
             progress: progress_of(&tasks),
             tasks,
-            cancel: Cancel::default(),
-            asked: Instant::now(),
-            direction: replay.map(|(direction, _)| direction),
             after,
             is_running: false,
         });
@@ -126,9 +133,9 @@ impl State {
 
     /// Takes a job off the queue and hands on the tasks that take it back.
     pub fn end_job(&mut self, id: JobId, inverse: Vec<Task>) {
-        self.jobs.queue.retain(|job| job.id != id);
-        match self.jobs.queue.iter_mut().find(|job| job.after == Some(id)) {
-            Some(job) => (job.progress, job.tasks) = (progress_of(&inverse), inverse),
+        self.jobs.queue.retain(|queued| queued.job.id != id);
+        match self.jobs.queue.iter_mut().find(|queued| queued.after == Some(id)) {
+            Some(queued) => (queued.progress, queued.tasks) = (progress_of(&inverse), inverse),
             None => self.history.complete(id, inverse),
         }
         self.staff();

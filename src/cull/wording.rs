@@ -65,14 +65,18 @@ impl Verb {
         Self { plain, activity, past, tail }
     }
 
-    /// "Moved IMG_1.jpg and its RAW to the trash".
-    pub fn success(&self, photos: &[Photo], given_sidecars: usize) -> String {
+    /// "Moved IMG_1.jpg and its RAW to the trash", or `None` if nothing was done or cancelled.
+    pub fn summary(&self, photos: &[Photo], given_sidecars: usize, cancelled: usize) -> Option<String> {
+        if photos.is_empty() {
+            return (cancelled > 0).then(|| format!("{} was cancelled", self.activity));
+        }
+        let rest = if cancelled > 0 { format!(". Cancelled with {cancelled} to go") } else { String::new() };
         let remark = match given_sidecars {
             0 => String::new(),
             1 => ". One file cannot hold its marks, so they are in a sidecar".into(),
             count => format!(". {count} files cannot hold their marks, so they are in sidecars"),
         };
-        format!("{} {}{}{remark}", self.past, subject(photos), self.tail)
+        Some(format!("{} {}{}{remark}{rest}", self.past, subject(photos), self.tail))
     }
 }
 

@@ -2,29 +2,26 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Instant;
+
+use parking_lot::MutexGuard;
 
 use super::change::Patch;
 use super::engine::{Engine, State};
-use super::jobs::JobId;
+use super::jobs::Job;
 use super::ledger::{Stage, Unsaved, may_be_same};
 use super::task::{Action, Context, Done, Task};
 use super::trouble::Trouble;
 use super::wording::{self, Verb};
 use super::{Event, NoticeKind, journal, saving};
 use crate::base::names::name_of;
-use crate::base::{Cancel, Siblings};
+use crate::base::{Photo, Siblings};
 use crate::platform::durable::{self, folder_of};
 
 pub fn run(engine: &Engine) {
     let mut state = engine.state.lock();
     loop {
-        if let Some(job) = state.jobs.start_next() {
-            let (id, tasks, cancel) = (job.id, std::mem::take(&mut job.tasks), job.cancel.clone());
-            let (asked, is_new) = (job.asked, job.direction.is_none());
-            drop(state);
-            run_job(engine, id, tasks, &cancel, asked, is_new);
-            state = engine.state.lock();
+        if let Some((job, tasks)) = state.jobs.start_next() {
+            MutexGuard::unlocked(&mut state, || run_job(engine, &job, tasks));
         } else if state.is_closing {
             return;
         } else {
@@ -33,66 +30,80 @@ pub fn run(engine: &Engine) {
     }
 }
 
-fn run_job(engine: &Engine, id: JobId, tasks: Vec<Task>, cancel: &Cancel, asked: Instant, is_new: bool) {
+/// What came of a job's tasks.
+#[derive(Default)]
+struct Outcome {
+    photos: Vec<Photo>,
+    inverse: Vec<Task>,
+    given_sidecars: usize,
+    failures: Vec<(Photo, String)>,
+    cancelled: usize,
+}
+
+fn run_job(engine: &Engine, job: &Job, tasks: Vec<Task>) {
     let folders: BTreeSet<_> =
         tasks.iter().flat_map(Task::paths).map(|path| folder_of(path).to_owned()).collect();
     journal::announce(engine, folders.iter().map(|folder| &**folder));
     let verb = tasks.first().map(Verb::of);
-    let mut context = Context { engine, cancel, siblings: Siblings::default() };
-    let (mut photos, mut inverse, mut failures, mut given_sidecars) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    let mut left_out = tasks.len();
-    for mut task in tasks.into_iter().take_while(|_| !cancel.is_cancelled()) {
-        let mut result =
-            prepare(engine, &task, asked, cancel).and_then(|unsaved| task.run(&mut context, unsaved));
-        engine.update(|state| {
-            if let Ok(done) = &mut result {
-                conclude(state, &mut task, done);
-            }
-            state.release([Arc::clone(&task.photo.path)]);
-            state.jobs.get_mut(id).into_iter().for_each(|job| job.progress.done += 1);
-        });
-        match result {
-            Ok(done) => {
-                photos.push(done.photo);
-                inverse.extend(done.inverse);
-                given_sidecars += done.given_sidecars;
-            }
-            Err(Trouble::Cancelled) => break,
-            Err(trouble) => failures.push((task.photo, trouble.to_string())),
-        }
-        left_out -= 1;
-    }
-    let unsynced = folders.iter().filter(|_| !photos.is_empty()).find_map(|folder| {
+    let outcome = run_tasks(engine, job, tasks);
+    let unsynced = folders.iter().filter(|_| !outcome.photos.is_empty()).find_map(|folder| {
         let trouble = Trouble::from(durable::sync_folder(folder).err().filter(|_| folder.exists())?);
         Some(format!("The changes in {} may not be on disk: {trouble}", name_of(folder)))
     });
     engine.update(|state| {
-        if let Some(verb) = verb {
-            let kind =
-                if is_new && !inverse.is_empty() { NoticeKind::Undoable } else { NoticeKind::Information };
-            let stopped =
-                if left_out > 0 { format!(". Cancelled with {left_out} to go") } else { String::new() };
-            if !photos.is_empty() {
-                state.tell(kind, verb.success(&photos, given_sidecars) + &stopped);
-            } else if left_out > 0 {
-                state.tell(kind, format!("{} was cancelled", verb.activity));
-            }
-            for problem in wording::failure(verb.plain, &failures).into_iter().chain(unsynced) {
-                state.tell(NoticeKind::Problem, problem);
-            }
-        }
-        state.end_job(id, inverse);
-        if !is_new {
+        verb.into_iter().for_each(|verb| outcome.tell(state, job, &verb));
+        unsynced.into_iter().for_each(|problem| state.tell(NoticeKind::Problem, problem));
+        state.end_job(job.id, outcome.inverse);
+        if job.is_replay {
             // Marks have waited for this job to bring their photos back.
             state.send(state.ledger.unsaved.keys().cloned().collect());
         }
     });
 }
 
+fn run_tasks(engine: &Engine, job: &Job, tasks: Vec<Task>) -> Outcome {
+    let mut context = Context { engine, cancel: &job.cancel, siblings: Siblings::default() };
+    let mut outcome = Outcome { cancelled: tasks.len(), ..Outcome::default() };
+    for mut task in tasks.into_iter().take_while(|_| !job.cancel.is_cancelled()) {
+        let mut result = prepare(engine, job, &task).and_then(|unsaved| task.run(&mut context, unsaved));
+        engine.update(|state| {
+            if let Ok(done) = &mut result {
+                conclude(state, &mut task, done);
+            }
+            state.release([Arc::clone(&task.photo.path)]);
+            state.jobs.note_task_done(job.id);
+        });
+        match result {
+            Ok(done) => {
+                outcome.photos.push(done.photo);
+                outcome.inverse.extend(done.inverse);
+                outcome.given_sidecars += done.given_sidecars;
+            }
+            Err(Trouble::Cancelled) => break,
+            Err(trouble) => outcome.failures.push((task.photo, trouble.to_string())),
+        }
+        outcome.cancelled -= 1;
+    }
+    outcome
+}
+
+impl Outcome {
+    fn tell(&self, state: &mut State, job: &Job, verb: &Verb) {
+        let is_undoable = !job.is_replay && !self.inverse.is_empty();
+        let kind = if is_undoable { NoticeKind::Undoable } else { NoticeKind::Information };
+        if let Some(text) = verb.summary(&self.photos, self.given_sidecars, self.cancelled) {
+            state.tell(kind, text);
+        }
+        if let Some(text) = wording::failure(verb.plain, &self.failures) {
+            state.tell(NoticeKind::Problem, text);
+        }
+    }
+}
+
 /// Makes the photo busy and saves its marks. Returns those that remain unsaved.
 ///
-/// A move is dropped if its marks fail, unless the user knew that when they `asked` for it.
-fn prepare(engine: &Engine, task: &Task, asked: Instant, cancel: &Cancel) -> Result<Patch, Trouble> {
+/// A move is dropped if its marks fail, unless the user knew that when they asked for it.
+fn prepare(engine: &Engine, job: &Job, task: &Task) -> Result<Patch, Trouble> {
     let path = &task.photo.path;
     let mut state = engine.state.lock();
     engine.changed.wait_while(&mut state, |state| state.busy.contains(path));
@@ -100,17 +111,17 @@ fn prepare(engine: &Engine, task: &Task, asked: Instant, cancel: &Cancel) -> Res
     let is_saving = state.ledger.unsaved.get(path).is_some_and(|unsaved| unsaved.stage == Stage::Saving);
     if is_saving && !matches!(task.action, Action::Restore { .. } | Action::Delete) {
         let claims = Vec::from_iter(saving::begin(&mut state, path));
-        drop(state);
-        saving::save(engine, &claims, &mut saving::Told::default());
-        state = engine.state.lock();
+        MutexGuard::unlocked(&mut state, || saving::save(engine, &claims, &mut saving::Told::default()));
     }
-    cancel.check().map_err(|_| Trouble::Cancelled)?;
+    job.cancel.check().map_err(|_| Trouble::Cancelled)?;
     let unsaved = state.ledger.unsaved.get(path);
     let Some(unsaved) = unsaved.filter(|unsaved| may_be_same(unsaved.id.as_ref(), task.id.as_ref())) else {
         return Ok(Patch::default());
     };
     match (&unsaved.stage, &task.action) {
-        (Stage::Failed(cause), Action::Move { .. }) if unsaved.failed_at.is_some_and(|time| time > asked) => {
+        (Stage::Failed(cause), Action::Move { .. })
+            if unsaved.failed_at.is_some_and(|time| time > job.asked) =>
+        {
             Err(Trouble::Refused(format!("its marks were not saved ({cause})")))
         }
         _ => Ok(unsaved.whole_patch()),
