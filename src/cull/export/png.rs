@@ -36,15 +36,13 @@ pub fn embed(file: &[u8], embedding: Embedding) -> Option<Vec<u8>> {
     Some([&copy, &kept, rest].concat())
 }
 
-fn push_chunk(file: &mut Vec<u8>, kind: &[u8; 4], data: &[u8]) -> Option<()> {
+fn push_chunk(file: &mut Vec<u8>, kind: &[u8], data: &[u8]) -> Option<()> {
     file.extend(u32::try_from(data.len()).ok()?.to_be_bytes());
-    let start = file.len();
-    file.extend(kind.iter().chain(data));
-    file.extend(crc32(&file[start..]).to_be_bytes());
+    let mut checksum = flate2::Crc::new();
+    for part in [kind, data] {
+        checksum.update(part);
+        file.extend_from_slice(part);
+    }
+    file.extend(checksum.sum().to_be_bytes());
     Some(())
-}
-
-fn crc32(bytes: &[u8]) -> u32 {
-    let shift = |crc: u32, _| if crc & 1 == 1 { 0xEDB8_8320 ^ (crc >> 1) } else { crc >> 1 };
-    !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
 }

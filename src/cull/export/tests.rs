@@ -1,13 +1,12 @@
 use std::fs;
 use std::io::Cursor;
-use std::process::Command;
 
 use image::{ImageFormat, RgbaImage};
 use proptest::prelude::*;
 
 use super::*;
 use crate::base::Label;
-use crate::testing::{corpus, seeded};
+use crate::testing::{corpus, exiftool, seeded};
 
 const EMBEDDING: Embedding = Embedding {
     marks: Marks { stars: 4, rejected: false, label: Some(Label::Green), turns: 3 },
@@ -85,15 +84,10 @@ fn exiftool_sees_the_marks_and_the_same_picture() {
         }
     }
     let kept = ["-ImageDataMD5", "-ImageSize", "-DateTimeOriginal", "-Model", "-Subject", "-ThumbnailLength"];
-    let ours = ["-json", "-n", "-XMP-xmp:Rating", "-XMP-xmp:Label", "-IFD0:Orientation"];
-    let Ok(output) = Command::new("exiftool").args(ours).args(kept).args(&paths).output() else {
-        return eprintln!("skipped: ExifTool is absent");
-    };
-    let read: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(read.len(), paths.len());
+    let ours = ["-XMP-xmp:Rating", "-XMP-xmp:Label", "-IFD0:Orientation"];
+    let Some(read) = exiftool(&[&ours[..], &kept].concat(), &paths) else { return };
     for pair in read.chunks(2) {
         let mut expected = pair[0].clone();
-        expected["SourceFile"] = pair[1]["SourceFile"].clone();
         (expected["Rating"], expected["Label"], expected["Orientation"]) =
             (4.into(), "Green".into(), 8.into());
         assert_eq!(pair[1], expected);

@@ -1,13 +1,12 @@
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use proptest::prelude::*;
 use strum::IntoEnumIterator;
 
 use super::*;
 use crate::base::Label;
-use crate::testing::{corpus, seeded};
+use crate::testing::{corpus, exiftool, seeded};
 
 const NAMESPACES: &str = r#"xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
  xmlns:a="http://ns.adobe.com/xap/1.0/" xmlns:dm="http://ns.adobe.com/xmp/1.0/DynamicMedia/"
@@ -181,15 +180,9 @@ fn exiftool_sees_our_marks_and_no_other_change() {
         fs::write(&copy, edit(&fs::read(&sample).unwrap(), &change).unwrap()).unwrap();
         paths.extend([sample, copy]);
     }
-    let arguments = ["-json", "-n", "-G1", "-XMP:all", "-Warning"];
-    let Ok(output) = Command::new("exiftool").args(arguments).args(&paths).output() else {
-        return eprintln!("skipped: ExifTool is absent");
-    };
-    let read: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(read.len(), paths.len());
+    let Some(read) = exiftool(&["-G1", "-XMP:all", "-Warning"], &paths) else { return };
     for pair in read.chunks(2) {
         let mut expected = pair[0].clone();
-        expected["SourceFile"] = pair[1]["SourceFile"].clone();
         expected["XMP-xmp:Rating"] = 5.into();
         expected["XMP-xmp:Label"] = "Blue".into();
         expected["XMP-tiff:Orientation"] = 8.into();
