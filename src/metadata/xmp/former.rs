@@ -49,7 +49,7 @@ impl<M: Copy + PartialEq> Group<M> {
             }
         }
         (self.spell)(packet, mark)?;
-        let mut taken_back = packet.try_clone()?;
+        let mut taken_back = packet.clone();
         (self.spell)(&mut taken_back, (self.read)(&before))?;
         if must_keep || !before.is_part_of(&self.values(&taken_back)) {
             packet.set(self.former, &serde_json::to_string(&before).map_err(Unparsable::because)?)?;

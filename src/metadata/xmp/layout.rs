@@ -11,7 +11,7 @@ use super::packet::{Property, Unparsable};
 
 pub const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Layout {
     pub root: Option<Node>,
     pub descriptions: Vec<Node>,
@@ -19,6 +19,7 @@ pub struct Layout {
 }
 
 /// An element that can take new attributes or children.
+#[derive(Clone)]
 pub struct Node {
     pub name: String,
     /// Where its last attribute ends.
@@ -31,6 +32,7 @@ pub struct Node {
     pub prefixes: Vec<(String, String)>,
 }
 
+#[derive(Clone)]
 pub struct Found {
     pub property: Property,
     /// The text, or the items of a list.

@@ -1,5 +1,6 @@
 //! Marks in XMP: finding sidecars, reading what they state, and changing nothing but that.
 
+mod encoding;
 mod former;
 mod layout;
 mod packet;

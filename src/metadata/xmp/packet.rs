@@ -24,6 +24,7 @@ pub struct Property {
     pub name: &'static str,
 }
 
+#[derive(Clone)]
 pub struct Packet {
     text: String,
     wanted: &'static [Property],
@@ -36,12 +37,8 @@ impl Packet {
         Ok(Self { text, wanted, layout })
     }
 
-    pub fn try_clone(&self) -> Result<Self, Unparsable> {
-        Self::parse(self.text.clone(), self.wanted)
-    }
-
-    pub fn into_text(self) -> String {
-        self.text
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn get(&self, property: Property) -> Option<&str> {

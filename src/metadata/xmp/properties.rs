@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::encoding::Encoding;
 use super::former::{Group, Values};
 use super::packet::{Packet, Property, Unparsable};
 use crate::base::{Label, Orientation};
@@ -113,7 +114,7 @@ pub struct Stated {
 
 impl Stated {
     pub fn read(bytes: &[u8]) -> Self {
-        let Ok(packet) = Packet::parse(String::from_utf8_lossy(bytes).into_owned(), ALL) else {
+        let Ok(packet) = Packet::parse(Encoding::of(bytes).decode(bytes), ALL) else {
             return Self::default();
         };
         let rating = number(&packet, RATING);
@@ -186,9 +187,13 @@ pub struct Edit<'a> {
 }
 
 /// The packet with `edit` made and every other byte kept. An empty one is started afresh.
-pub fn edit(packet: &[u8], edit: &Edit) -> Result<Vec<u8>, Unparsable> {
-    let text = str::from_utf8(packet).map_err(Unparsable::because)?;
-    let mut packet = Packet::parse(if text.trim().is_empty() { BLANK } else { text }.to_owned(), ALL)?;
+pub fn edit(bytes: &[u8], edit: &Edit) -> Result<Vec<u8>, Unparsable> {
+    let encoding = Encoding::of(bytes);
+    let text = encoding.decode(bytes);
+    if encoding.encode(&text) != bytes {
+        return Err(Unparsable::because("its text is neither UTF-8 nor UTF-16"));
+    }
+    let mut packet = Packet::parse(if text.trim().is_empty() { BLANK.into() } else { text }, ALL)?;
     if let Some((stars, rejected)) = edit.rating {
         write_rating(&mut packet, stars, rejected)?;
     }
@@ -201,7 +206,7 @@ pub fn edit(packet: &[u8], edit: &Edit) -> Result<Vec<u8>, Unparsable> {
     if let Some(extension) = edit.written_for.and_then(Path::extension).and_then(|text| text.to_str()) {
         packet.set(FOR_EXTENSION, &extension.replace(char::is_control, ""))?;
     }
-    Ok(packet.into_text().into_bytes())
+    Ok(encoding.encode(packet.text()))
 }
 
 fn write_rating(packet: &mut Packet, stars: u8, rejected: bool) -> Result<(), Unparsable> {

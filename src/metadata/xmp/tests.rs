@@ -102,6 +102,22 @@ fn a_rating_changes_only_its_own_bytes() {
 }
 
 #[test]
+fn utf_16_is_read_and_stays_utf_16() {
+    for start in ["\u{feff}", "<?xpacket begin='\u{feff}'?>"] {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            let with = |stars: u8| {
+                let text = start.to_owned()
+                    + &with_attributes(&format!("a:Rating='{stars}' a:Label='Grün' xmp:By='📷'"));
+                Vec::from_iter(text.encode_utf16().flat_map(unit))
+            };
+            assert_eq!(marks_in(with(1)), (1, false, Some(Label::Green)));
+            assert_eq!(edit(&with(1), &rating(3, false)), Ok(with(3)));
+            assert!(edit(&[with(1), vec![0]].concat(), &rating(3, false)).is_err());
+        }
+    }
+}
+
+#[test]
 fn properties_that_would_override_ours_follow() {
     let before = with_attributes("a:Rating='2' dm:pick='-1' dk:PickLabel='1' dk:ColorLabel='1'");
     let after = edited(&before, Edit { label: Some(Some(Label::Blue)), ..rating(2, false) });
