@@ -148,25 +148,3 @@ fn a_journal_of_version_1_is_replayed_and_a_later_one_left_alone() {
     assert_eq!(shoot.names(), [".kinora-2-x.tmp", "a.jpg", "a.jpg.xmp"]);
     assert_eq!(names_in(&shoot.home.path().join("journal")), ["2"]);
 }
-
-#[test]
-fn a_mark_that_waits_for_its_batch_is_in_the_journal() {
-    let shoot = Shoot::new();
-    let target = seen(&shoot.add("a.jpg"));
-    let is_in_journal = |name: &str| {
-        let stores = fs::read_dir(shoot.home.path().join("journal")).into_iter().flatten().flatten();
-        stores
-            .flat_map(|store| fs::read_to_string(store.path().join("marks.json")))
-            .any(|text| text.contains(name))
-    };
-    let is_saved = || shoot.shown(&target).status == Status::Saved;
-    // A busy machine can let the sidecar win, but not every time.
-    eventually(|| {
-        shoot.culler.mark(vec![target.clone()], Change::Turn(1));
-        eventually(is_saved);
-        eventually(|| !is_in_journal("a.jpg"));
-        shoot.culler.mark(vec![target.clone()], Change::Turn(1));
-        eventually(|| is_in_journal("a.jpg") || is_saved());
-        !is_saved()
-    });
-}

@@ -225,3 +225,31 @@ pub fn spawn(engine: &Arc<Engine>) {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Photo;
+    use crate::cull::{Change, Options};
+
+    #[test]
+    fn a_mark_is_due_at_once_and_a_turn_is_pinned_before_its_sidecar_is_written() {
+        let home = tempfile::tempdir().unwrap();
+        let engine =
+            Engine::new(Options { journal: Some(home.path().into()), ..Options::default() }, Arc::new(|| {}));
+        let mut journal = Journal { engine: &engine, own: None, inherited: Vec::new(), written: None };
+        let is_due = || engine.state.lock().journal.due.is_some_and(|due| due <= Instant::now());
+        let photo = Photo::single(Path::new("/a.jpg"));
+        engine.update(|state| {
+            let turn = Change::Turn(1).to_patch(std::iter::empty());
+            state.ledger.adopt(Unsaved::new(photo.clone(), None, turn));
+            state.busy.insert(Arc::clone(&photo.path));
+            state.request([photo.path]);
+        });
+        assert!(is_due());
+        journal.write(false);
+        assert!(!is_due());
+        pin_turns(&engine);
+        assert!(is_due());
+    }
+}
