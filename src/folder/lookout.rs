@@ -174,10 +174,11 @@ impl Lookout {
                     self.folders.insert(path.into());
                     subfolders.push(path.into());
                 }
+                Step::Crossing => self.polling.forget_storage(),
                 Step::Unlisted(folder, error) => unlisted.push(Unlisted::new(folder, error)),
                 _ => {}
             }
-            if matches!(step, Step::Entering(_) | Step::FollowingLink) || sent.elapsed() > BATCH_TIME {
+            if matches!(step, Step::Entering(_) | Step::Crossing) || sent.elapsed() > BATCH_TIME {
                 let (files, subfolders) = (mem::take(&mut files), mem::take(&mut subfolders));
                 reporter.send(Report::Found(Finding::Scanned { files, subfolders }));
                 sent = Instant::now();

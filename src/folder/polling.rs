@@ -14,19 +14,26 @@ const THRIFT: u32 = 20;
 
 #[derive(Default)]
 pub struct Polling {
+    /// Kept from scan to scan, since a share that is away cannot be asked.
     is_remote: HashMap<PathBuf, bool>,
+    /// Of the storage that the scan is on.
+    scan_is_remote: Option<bool>,
     modified: HashMap<PathBuf, Option<SystemTime>>,
     /// Shares keep coarse times, so a change can hide behind the one just before it.
     has_just_changed: bool,
 }
 
 impl Polling {
-    /// Whether other machines can change `folder`. A real subfolder is taken to be on its parent's storage.
+    /// Whether other machines can change `folder`, which the scan is entering.
     pub fn is_remote(&mut self, folder: &Path) -> bool {
-        let of_parent = || self.is_remote.get(folder.parent()?).filter(|_| !folder.is_symlink());
         let asked = || Some(storage::of(folder).ok()?.kind == StorageKind::Network);
-        let answer = self.is_remote.get(folder).or_else(of_parent).copied().or_else(asked);
-        answer.is_some_and(|answer| *self.is_remote.entry(folder.into()).or_insert(answer))
+        self.scan_is_remote = self.is_remote.get(folder).copied().or(self.scan_is_remote).or_else(asked);
+        self.scan_is_remote.is_some_and(|answer| *self.is_remote.entry(folder.into()).or_insert(answer))
+    }
+
+    /// The scan may be going on to other storage.
+    pub fn forget_storage(&mut self) {
+        self.scan_is_remote = None;
     }
 
     pub fn forget_folders(&mut self) {

@@ -10,12 +10,13 @@ use walkdir::WalkDir;
 use super::names;
 use super::scope::{Origin, Scope};
 use crate::base::Cancel;
+use crate::platform::storage;
 
 pub enum Step<'a> {
     /// The scan is about to look into this folder.
     Entering(&'a Path),
-    /// The scan is about to follow a link, perhaps to storage that does not answer.
-    FollowingLink,
+    /// What comes next may be on other storage, which may not answer.
+    Crossing,
     File(&'a Path),
     /// Directly in the folder that was opened.
     Subfolder(&'a Path),
@@ -37,6 +38,7 @@ pub fn scan(
     let named = scope.named();
     for path in named.iter().take_while(|_| !cancel.is_cancelled()) {
         if let Some(folder) = path.parent().filter(|&folder| is_list && entered.insert(folder)) {
+            step(Step::Crossing);
             step(Step::Entering(folder));
         }
         match path.metadata() {
@@ -63,7 +65,7 @@ pub fn subfolders(folder: &Path, tell: impl Fn(Vec<Arc<Path>>)) -> Vec<Arc<Path>
     let (mut found, mut told) = (Vec::new(), 0);
     let walked = Walk::run(folder, false, &Cancel::default(), &mut |step| match step {
         Step::Subfolder(path) => found.push(path.into()),
-        Step::FollowingLink if found.len() > 2 * told => {
+        Step::Crossing if found.len() > 2 * told => {
             told = found.len();
             tell(names::sorted_folders(found.clone()));
         }
@@ -75,13 +77,16 @@ pub fn subfolders(folder: &Path, tell: impl Fn(Vec<Arc<Path>>)) -> Vec<Arc<Path>
     names::sorted_folders(found)
 }
 
-/// Links wait until all else is listed. So one to a dead mount holds nothing back, and a folder
+/// Mounts and links wait until all else is listed. So a dead mount holds nothing back, and a folder
 /// that can be reached in several ways is listed once, under its own name.
 struct Walk<'a> {
     root: &'a Path,
     descend: bool,
     cancel: &'a Cancel,
     step: &'a mut dyn FnMut(Step),
+    mount_points: HashSet<PathBuf>,
+    /// Each with where it really is.
+    mounts: VecDeque<(PathBuf, PathBuf)>,
     links: VecDeque<PathBuf>,
     /// Where the trees that were walked really are.
     walked: HashSet<PathBuf>,
@@ -94,13 +99,32 @@ impl<'a> Walk<'a> {
         cancel: &'a Cancel,
         step: &'a mut dyn FnMut(Step),
     ) -> io::Result<()> {
-        let mut walk = Self { root, descend, cancel, step, links: VecDeque::new(), walked: HashSet::new() };
-        let real_root = if descend { root.canonicalize()? } else { root.into() };
+        step(Step::Crossing);
+        let (real_root, mount_points) = if descend {
+            (root.canonicalize()?, storage::mount_points())
+        } else {
+            (root.into(), HashSet::new())
+        };
+        let (mounts, links, walked) = Default::default();
+        let mut walk = Self { root, descend, cancel, step, mount_points, mounts, links, walked };
         walk.tree(root, real_root.clone())?;
-        while let Some(link) = walk.links.pop_front().filter(|_| !cancel.is_cancelled()) {
-            walk.link(&link, &real_root);
+        while !cancel.is_cancelled() {
+            if let Some(link) = walk.links.pop_front() {
+                walk.link(&link, &real_root);
+            } else if let Some((mount, real)) = walk.mounts.pop_front() {
+                (walk.step)(Step::Crossing);
+                walk.branch(&mount, real);
+            } else {
+                break;
+            }
         }
         Ok(())
+    }
+
+    fn branch(&mut self, top: &Path, real_top: PathBuf) {
+        if let Err(error) = self.tree(top, real_top) {
+            (self.step)(Step::Unlisted(top, &error));
+        }
     }
 
     fn tree(&mut self, top: &Path, real_top: PathBuf) -> io::Result<()> {
@@ -128,10 +152,14 @@ impl<'a> Walk<'a> {
                 if visible {
                     self.note_folder(path);
                 }
-                if visible && self.descend && !self.walked.contains(&real_top.join(entry.relative_path())) {
-                    (self.step)(Step::Entering(path));
-                } else {
+                let real = real_top.join(entry.relative_path());
+                if !visible || !self.descend || self.walked.contains(&real) {
                     entries.skip_current_dir();
+                } else if self.mount_points.contains(&real) {
+                    entries.skip_current_dir();
+                    self.mounts.push_back((path.into(), real));
+                } else {
+                    (self.step)(Step::Entering(path));
                 }
             } else if visible && kind.is_symlink() {
                 links.push(path.to_owned());
@@ -142,7 +170,7 @@ impl<'a> Walk<'a> {
             (self.step)(Step::Other);
         }
         if !links.is_empty() {
-            (self.step)(Step::FollowingLink);
+            (self.step)(Step::Crossing);
         }
         links.sort_by_cached_key(|link| (!names::is_visible_picture(link), link.clone()));
         self.links.extend(links);
@@ -152,7 +180,7 @@ impl<'a> Walk<'a> {
 
     fn link(&mut self, link: &Path, real_root: &Path) {
         let is_picture = names::is_visible_picture(link);
-        (self.step)(if is_picture { Step::Other } else { Step::FollowingLink });
+        (self.step)(if is_picture { Step::Other } else { Step::Crossing });
         let Ok(target) = link.metadata() else { return };
         if target.is_file() && is_picture {
             (self.step)(Step::File(link));
@@ -162,9 +190,8 @@ impl<'a> Walk<'a> {
                 && let Ok(real) = link.canonicalize()
                 && !real_root.starts_with(&real)
                 && !real.ancestors().any(|folder| self.walked.contains(folder))
-                && let Err(error) = self.tree(link, real)
             {
-                (self.step)(Step::Unlisted(link, &error));
+                self.branch(link, real);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! What kind of storage a folder is on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+pub use system::{mount_points, of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -21,39 +23,98 @@ pub struct Storage {
     pub kind: StorageKind,
 }
 
-/// Blocks for as long as the storage does.
 #[cfg(target_os = "linux")]
-pub fn of(folder: &Path) -> std::io::Result<Storage> {
-    const NETWORK: [&str; 8] = ["nfs", "nfs4", "cifs", "smb3", "9p", "ceph", "fuse.sshfs", "fuse.rclone"];
-    let id = std::os::unix::fs::MetadataExt::dev(&folder.metadata()?);
-    let numbers = format!("{}:{}", rustix::fs::major(id), rustix::fs::minor(id));
-    let mounts = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
-    let mounts = String::from_utf8_lossy(&mounts);
-    let mount = mounts
-        .lines()
-        .map(|line| line.split(' ').collect::<Vec<_>>())
-        .find(|fields| fields.get(2) == Some(&&*numbers));
-    let mount = mount.unwrap_or_default();
-    let file_system = mount.iter().skip_while(|field| **field != "-").nth(1);
-    // A partition has no queue of its own, but its disk has.
-    let rotational = ["queue", "../queue"].iter().find_map(|queue| {
-        std::fs::read_to_string(format!("/sys/dev/block/{numbers}/{queue}/rotational")).ok()
-    });
-    let kind = match rotational.as_deref().map(str::trim) {
-        _ if file_system.is_some_and(|name| NETWORK.contains(name)) => StorageKind::Network,
-        Some("0") => StorageKind::Flash,
-        Some(_) => StorageKind::Spinning,
-        None => StorageKind::Unknown,
-    };
-    let mount_point = mount.get(4).map_or_else(|| folder.into(), |point| point.replace("\\040", " ").into());
-    Ok(Storage { id, mount_point, kind })
+mod system {
+    use std::collections::HashSet;
+    use std::ffi::OsString;
+    use std::os::unix::ffi::OsStringExt;
+    use std::os::unix::fs::MetadataExt;
+    use std::path::{Path, PathBuf};
+    use std::{fs, io};
+
+    use super::{Storage, StorageKind};
+
+    /// GNOME and KDE reach shares through the last two.
+    #[rustfmt::skip]
+    const NETWORK: [&str; 11] = [
+        "nfs", "nfs4", "cifs", "smb3", "9p", "ceph", "fuse.glusterfs", "fuse.sshfs", "fuse.rclone",
+        "fuse.gvfsd-fuse", "fuse.kio-fuse",
+    ];
+
+    struct Mount {
+        /// As in `8:1`.
+        device: String,
+        point: PathBuf,
+        is_network: bool,
+    }
+
+    /// Blocks for as long as the storage does.
+    pub fn of(folder: &Path) -> io::Result<Storage> {
+        let id = folder.metadata()?.dev();
+        let device = format!("{}:{}", rustix::fs::major(id), rustix::fs::minor(id));
+        let mount = mounts().into_iter().find(|mount| mount.device == device);
+        // A partition has no queue of its own, but its disk has.
+        let rotational = ["queue", "../queue"]
+            .iter()
+            .find_map(|queue| fs::read_to_string(format!("/sys/dev/block/{device}/{queue}/rotational")).ok());
+        let kind = match rotational.as_deref().map(str::trim) {
+            _ if mount.as_ref().is_some_and(|mount| mount.is_network) => StorageKind::Network,
+            Some("0") => StorageKind::Flash,
+            Some(_) => StorageKind::Spinning,
+            None => StorageKind::Unknown,
+        };
+        Ok(Storage { id, mount_point: mount.map_or_else(|| folder.into(), |mount| mount.point), kind })
+    }
+
+    /// Their real paths. It touches none of them, so one that hangs does not block it.
+    pub fn mount_points() -> HashSet<PathBuf> {
+        mounts().into_iter().map(|mount| mount.point).collect()
+    }
+
+    fn mounts() -> Vec<Mount> {
+        let table = fs::read("/proc/self/mountinfo").unwrap_or_default();
+        let mount = |line: &[u8]| {
+            let fields: Vec<_> = line.split(|&byte| byte == b' ').collect();
+            let file_system = *fields.iter().skip_while(|&&field| field != b"-").nth(1)?;
+            Some(Mount {
+                device: String::from_utf8_lossy(fields.get(2)?).into(),
+                point: unescaped(fields.get(4)?)?,
+                is_network: NETWORK.iter().any(|name| name.as_bytes() == file_system),
+            })
+        };
+        table.split(|&byte| byte == b'\n').filter_map(mount).collect()
+    }
+
+    /// The table writes white space and backslashes as a backslash and three octal digits.
+    fn unescaped(field: &[u8]) -> Option<PathBuf> {
+        let mut pieces = field.split(|&byte| byte == b'\\');
+        let mut path = pieces.next()?.to_vec();
+        for piece in pieces {
+            let (digits, rest) = piece.split_at_checked(3)?;
+            path.push(u8::from_str_radix(str::from_utf8(digits).ok()?, 8).ok()?);
+            path.extend(rest);
+        }
+        Some(OsString::from_vec(path).into())
+    }
 }
 
-/// Without a mount table, the first steps of the path stand for the device: a drive, a share or a volume.
 #[cfg(not(target_os = "linux"))]
-pub fn of(folder: &Path) -> std::io::Result<Storage> {
+mod system {
+    use std::collections::HashSet;
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-    let mount_point: PathBuf = folder.components().take(if cfg!(windows) { 2 } else { 3 }).collect();
-    let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(&mount_point);
-    Ok(Storage { id, mount_point, kind: StorageKind::Unknown })
+    use std::io;
+    use std::path::{Path, PathBuf};
+
+    use super::{Storage, StorageKind};
+
+    /// Without a mount table, the first steps of the path stand for the device: a drive, a share or a volume.
+    pub fn of(folder: &Path) -> io::Result<Storage> {
+        let mount_point: PathBuf = folder.components().take(if cfg!(windows) { 2 } else { 3 }).collect();
+        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(&mount_point);
+        Ok(Storage { id, mount_point, kind: StorageKind::Unknown })
+    }
+
+    pub fn mount_points() -> HashSet<PathBuf> {
+        HashSet::new()
+    }
 }

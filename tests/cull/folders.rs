@@ -95,6 +95,24 @@ fn a_folder_that_cannot_be_watched_is_polled() {
 }
 
 #[test]
+fn a_mount_that_hangs_holds_up_no_other_folder() {
+    if !is_inside(OWN_MOUNTS) {
+        return;
+    }
+    let shoot = Shoot::new();
+    (0..50).for_each(|number| drop(shoot.add(format!("day {number}/a.jpg"))));
+    let Some((_drive, hang)) = Drive::hanging(&shoot.folder.join("day 25")) else {
+        return eprintln!("skipped: FUSE is not available");
+    };
+    let mut browser = browse(&shoot);
+    let has_the_rest = |event| matches!(event, folder::Event::Listed(listing) if listing.total == 49);
+    eventually(|| browser.events().any(has_the_rest));
+    eventually(|| browser.stalled_since().is_some());
+    drop(hang);
+    until_listed(&mut browser, |listing| listing.total == 49 && listing.unlisted.len() == 1);
+}
+
+#[test]
 fn names_that_differ_only_in_case_are_different_photos() {
     let shoot = Shoot::new();
     let [small, capital] = ["a.NEF", "A.NEF"].map(|name| shoot.add(name));

@@ -195,6 +195,18 @@ impl Drive {
         drive
     }
 
+    /// A FUSE mount that nobody serves. It hangs until the file is dropped, and fails from then on.
+    pub fn hanging(folder: &Path) -> Option<(Self, fs::File)> {
+        let server = fs::File::options().read(true).write(true).open("/dev/fuse").ok()?;
+        let options = "fd=0,rootmode=40000,user_id=0,group_id=0";
+        let mut mount = Command::new("mount");
+        mount
+            .args(["--internal-only", "--no-canonicalize", "-t", "fuse", "-o", options, "drive"])
+            .arg(folder);
+        let is_mounted = mount.stdin(server.try_clone().unwrap()).status().unwrap().success();
+        is_mounted.then(|| (Self(folder.into()), server))
+    }
+
     pub fn remount(&self, option: &str) {
         self.run(&["--options-mode", "ignore", "-o", &format!("remount,{option}")]);
     }
