@@ -102,31 +102,33 @@ fn no_kill_loses_a_picture_or_damages_a_sidecar() {
 
 #[test]
 fn the_next_start_completes_a_move_from_its_note_of_version_1() {
-    const WHOLE: &[&str] = &["a.NEF", "a.jpg", "a.xmp"];
-    let cases: [(&[&str], &[&str], [&[&str]; 2]); 5] = [
-        (WHOLE, &[], [WHOLE, &[]]),
-        (&["a.NEF", "a.xmp"], &["a.jpg"], [&[], WHOLE]),
-        (WHOLE, &["a.jpg"], [&[], WHOLE]),
-        (&["a.NEF", "a.xmp"], &["a.jpg", "a.NEF="], [&[], WHOLE]),
-        (WHOLE, &["a.jpg=a.jpg of another"], [WHOLE, &["a.jpg"]]),
-    ];
-    for (here, there, expected) in cases {
+    const WHOLE: &str = "a.NEF a.jpg a.xmp";
+    // A file holds its name, or what follows the `=`.
+    for (here, there, expected) in [
+        (WHOLE, "", [WHOLE, ""]),
+        ("a.NEF a.xmp", "a.jpg", ["", WHOLE]),
+        (WHOLE, "a.jpg", ["", WHOLE]),
+        ("a.NEF a.xmp", "a.jpg a.NEF=", ["", WHOLE]),
+        (WHOLE, "a.jpg=a.jpg.other", [WHOLE, "a.jpg"]),
+    ] {
         let mut shoot = Shoot::new();
         shoot.culler.finish(PATIENCE);
         let (from, to) = (shoot.folder.clone(), shoot.home.path().join("keep"));
         for (folder, files) in [(&from, here), (&to, there)] {
-            for (name, content) in files.iter().map(|file| file.split_once('=').unwrap_or((file, file))) {
+            for (name, content) in
+                files.split_whitespace().map(|file| file.split_once('=').unwrap_or((file, file)))
+            {
                 shoot.write(folder.join(name), content);
             }
         }
-        let files: Vec<_> = WHOLE.iter().map(|name| (from.join(name), to.join(name), "move")).collect();
+        let files: Vec<_> = WHOLE.split(' ').map(|name| (from.join(name), to.join(name), "move")).collect();
         shoot.write(".kinora-killed-move-1.tmp", json!({"version": 1, "files": files}).to_string());
         shoot.write("../journal/killed/lock", "");
         let journal = json!({"version": 1, "folders": [&from, &to], "marks": []});
         shoot.write("../journal/killed/marks.json", journal.to_string());
         shoot.restart();
         shoot.culler.finish(PATIENCE);
-        assert_eq!([names_in(&from), names_in(&to)], expected, "{here:?} and {there:?}");
+        assert_eq!([from, to].map(|folder| names_in(&folder).join(" ")), expected, "{here:?} and {there:?}");
     }
 }
 
