@@ -25,6 +25,11 @@ pub fn listing(origin: Origin, arrangement: &Arrangement) -> io::Result<Listing>
     Ok(Listing { unlisted: unlisted.into(), ..read_through(catalog) })
 }
 
+/// Only the photos of the [`listing`].
+pub fn list(origin: Origin, arrangement: &Arrangement) -> io::Result<Vec<Photo>> {
+    Ok(listing(origin, arrangement)?.photos().to_vec())
+}
+
 fn read_through(mut catalog: Catalog) -> Listing {
     catalog.check_all_pairs();
     // A pair that turns out to be two photos takes a second round.

@@ -71,10 +71,6 @@ impl Shoot {
     }
 }
 
-fn list(origin: Origin, arrangement: &Arrangement) -> std::io::Result<Vec<Photo>> {
-    Ok(listing(origin, arrangement)?.photos().to_vec())
-}
-
 /// A tiny picture, taken at that second of a minute in 2020.
 fn jpeg(second: Option<u8>) -> Vec<u8> {
     let mut bytes = Vec::new();
