@@ -34,7 +34,6 @@ pub struct Keyboard {
     pub presses: VecDeque<Press>,
     /// The keys that are down, with whether their press was taken, so that the release goes the same way.
     held: HashMap<Key, bool>,
-    modifiers: Modifiers,
 }
 
 impl Keyboard {
@@ -57,7 +56,13 @@ impl Keyboard {
                 let is_ours = self.wants(key, modifiers);
                 let is_repeat = self.held.insert(physical_key.unwrap_or(key), is_ours).is_some();
                 if is_ours {
-                    self.press(&meaning(key, physical_key, modifiers, typed), modifiers, is_repeat);
+                    let key = meaning(key, physical_key, modifiers, typed);
+                    let shortcut = Shortcut::new(&key, modifiers.command, modifiers.alt, modifiers.shift);
+                    self.presses.extend(shortcut.map(|shortcut| Press {
+                        shortcut,
+                        is_repeat,
+                        at: Instant::now(),
+                    }));
                 }
                 is_ours
             }
@@ -65,31 +70,12 @@ impl Keyboard {
                 self.held.remove(&physical_key.unwrap_or(key)).unwrap_or(false)
             }
             Event::Text(_) => self.focus != Focus::Elsewhere,
-            // The window system's layer turns these keys into clipboard events.
-            Event::Copy | Event::Cut if self.focus != Focus::Elsewhere => {
-                let key = match event {
-                    Event::Copy => Key::C,
-                    _ if self.modifiers.command => Key::X,
-                    _ => Key::Delete,
-                };
-                self.press(key.name(), self.modifiers, false);
-                true
-            }
-            Event::ModifiersChanged(modifiers) => {
-                self.modifiers = modifiers;
-                false
-            }
             Event::WindowFocused(false) => {
                 self.held.clear();
                 false
             }
             _ => false,
         }
-    }
-
-    fn press(&mut self, key: &str, modifiers: Modifiers, is_repeat: bool) {
-        let shortcut = Shortcut::new(key, modifiers.command, modifiers.alt, modifiers.shift).ok();
-        self.presses.extend(shortcut.map(|shortcut| Press { shortcut, is_repeat, at: Instant::now() }));
     }
 }
 

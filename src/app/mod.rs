@@ -2,8 +2,10 @@
 
 mod dialogs;
 mod events;
+mod exchange;
 mod fonts;
 mod keyboard;
+mod surroundings;
 mod window;
 
 pub use window::Window;
@@ -13,13 +15,15 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Context, ThemePreference, Ui, ViewportCommand};
 
-use crate::base::names::name_of;
+use crate::base::names::{name_of, printable};
 use crate::command::Command;
-use crate::config::{Theme, WindowPlace};
+use crate::config::Theme;
 use crate::loader::Metric;
-use crate::state::{Action, Effect, State, Tone, View};
+use crate::state::{Effect, State, View};
 use crate::ui::{self, Layout, Views};
+use exchange::Exchange;
 use keyboard::{Focus, Keyboard};
+use surroundings::Surroundings;
 
 /// Steps that may wait for frames of their own. Beyond that, catching up matters more than showing each.
 const MOST_STEPS_WAITING: usize = 3;
@@ -30,6 +34,8 @@ const NEXT_FRAME: Duration = Duration::from_nanos(1);
 pub struct App {
     pub state: State,
     pub views: Views,
+    exchange: Exchange,
+    surroundings: Surroundings,
     title: String,
 }
 
@@ -37,7 +43,13 @@ impl App {
     pub fn new(ctx: &Context, state: State) -> Self {
         ui::install_theme(ctx);
         ctx.add_plugin(Keyboard::default());
-        let app = Self { title: title(&state), state, views: Views::default() };
+        let app = Self {
+            title: title(&state),
+            state,
+            views: Views::default(),
+            exchange: Exchange::default(),
+            surroundings: Surroundings::default(),
+        };
         app.apply_theme(ctx);
         app
     }
@@ -49,7 +61,9 @@ impl App {
             fonts::prepare();
         }
         self.take_keys(ui);
-        self.take_window_events(ui);
+        self.surroundings.follow_window(ui, &mut self.state);
+        self.exchange.take_drops(ui, &mut self.state);
+        self.exchange.serve_text_fields(ui, &mut self.state);
         let layout = self.lay_out(ui);
         for gesture in self.views.gestures(ui, &self.state, &layout) {
             self.state.apply(gesture);
@@ -67,10 +81,9 @@ impl App {
         actions.into_iter().for_each(|action| self.state.apply(action));
         self.finish_frame(ui);
 
-        self.views
-            .take_upload_time()
-            .into_iter()
-            .for_each(|took| self.state.loader.record(Metric::Upload, took));
+        if let Some(took) = self.views.take_upload_time() {
+            self.state.loader.record(Metric::Upload, took);
+        }
         tracing::debug!(?waited, took = ?began.elapsed(), causes = ?ui.repaint_causes(), "frame");
         self.state.loader.record(Metric::FrameWork, began.elapsed().saturating_sub(waited));
     }
@@ -105,19 +118,6 @@ impl App {
         self.carry_out_effects(ctx);
     }
 
-    fn take_window_events(&mut self, ctx: &Context) {
-        let dropped: Vec<_> =
-            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        if !dropped.is_empty() {
-            self.state.apply(Action::OpenPaths(dropped));
-        }
-        let (size, maximised) =
-            (ctx.content_rect().size().into(), ctx.input(|input| input.viewport().maximized));
-        if !self.state.full_screen {
-            self.state.session.window = Some(WindowPlace { size, maximised: maximised.unwrap_or(false) });
-        }
-    }
-
     fn lay_out(&mut self, ctx: &Context) -> Layout {
         let layout = Layout::new(ctx.content_rect(), ctx.pixels_per_point(), &self.state);
         self.state.room = layout.room;
@@ -129,6 +129,7 @@ impl App {
 
     fn finish_frame(&mut self, ctx: &Context) {
         self.carry_out_effects(ctx);
+        self.exchange.take_copied_text(ctx, &mut self.state);
         self.apply_theme(ctx);
         let focus = if self.state.sheet.is_some() || ctx.text_edit_focused() || egui::Popup::is_any_open(ctx)
         {
@@ -152,10 +153,8 @@ impl App {
                     ctx.send_viewport_cmd(ViewportCommand::Fullscreen(full_screen))
                 }
                 Effect::FocusFilter => self.views.focus_filter = true,
-                Effect::CopyText(text) => {
-                    ctx.copy_text(text);
-                    self.state.tell(Tone::Plain, "Copied");
-                }
+                Effect::CopyText(text) => self.exchange.copy_text(text, Some("Copied"), &mut self.state),
+                Effect::CopyPicture(picture) => self.exchange.copy_picture(picture, &mut self.state),
                 Effect::Ask(dialog, start) => {
                     self.state.run_aside(move || dialogs::ask(dialog, start.as_deref()))
                 }
@@ -182,10 +181,12 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.frame(ui);
+        let Some(window) = frame.winit_window() else { return };
+        self.surroundings.follow_monitor(ui, window, &self.state);
         let title = title(&self.state);
         if title != self.title {
             // Through egui, each new title would cost two more frames.
-            frame.winit_window().into_iter().for_each(|window| window.set_title(&title));
+            window.set_title(&title);
             self.title = title;
         }
     }
@@ -196,19 +197,18 @@ impl eframe::App for App {
 }
 
 fn title(state: &State) -> String {
-    let name = match state.view {
+    let path = match state.view {
         View::Single => state.album.current().map(|photo| &photo.path),
         View::Grid => state.album.folder(),
     };
-    let name = name.map(|path| name_of(path).replace(char::is_control, " "));
-    name.map_or_else(|| "Kinora".into(), |name| format!("{name} – Kinora"))
+    path.map_or_else(|| "Kinora".into(), |path| format!("{} – Kinora", name_of(path)))
 }
 
 /// However the window ends, by a panic too, what the user did is saved.
 impl Drop for App {
     fn drop(&mut self) {
         for unsaved in self.state.finish() {
-            writeln!(std::io::stderr(), "kinora: {}", unsaved.replace(char::is_control, " ")).ok();
+            writeln!(std::io::stderr(), "kinora: {}", printable(unsaved.into())).ok();
         }
     }
 }

@@ -1,21 +1,32 @@
 //! The native window.
 
 use std::cell::OnceCell;
-use std::error::Error;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use eframe::egui::{Context, ViewportBuilder};
 use eframe::{CreationContext, NativeOptions};
+use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
 
 use super::events::Sluice;
+use super::exchange::Exchange;
 use super::{App, NEXT_FRAME, fonts, title};
 use crate::config::WindowPlace;
 use crate::state::State;
 
 /// The first window fills the screen: a size beyond the monitor's is cut down to it.
 const FIRST_PLACE: WindowPlace = WindowPlace { size: [1920.0, 1080.0], maximised: true };
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("cannot open a window: {0}")]
+    Opening(EventLoopError),
+    #[error("cannot open a window: the display offers no OpenGL")]
+    NoOpenGl,
+    #[error("the display was lost: {0}")]
+    Lost(EventLoopError),
+}
 
 /// A window that is yet to be opened, so that loading can start before it is.
 #[derive(Default)]
@@ -25,12 +36,18 @@ impl Window {
     /// Asks for one frame within the given time, from any thread. The first frame needs no asking.
     pub fn waker(&self) -> impl Fn(Duration) + Send + Sync + use<> {
         let ctx = Arc::clone(&self.0);
-        move |within| ctx.get().into_iter().for_each(|ctx| ctx.request_repaint_after(within.max(NEXT_FRAME)))
+        move |within| {
+            if let Some(ctx) = ctx.get() {
+                ctx.request_repaint_after(within.max(NEXT_FRAME));
+            }
+        }
     }
 
     /// Returns when the window has closed.
-    pub fn run(self, state: State) -> Result<(), Box<dyn Error>> {
+    pub fn run(self, state: State) -> Result<(), Failure> {
         let (options, native) = (options(&state), OnceCell::new());
+        let event_loop = EventLoop::with_user_event().build().map_err(Failure::Opening)?;
+        let display = event_loop.owned_display_handle();
         let create = |creation: &CreationContext| {
             if let Some(window) = creation.winit_window() {
                 // eframe would wait for the first frame, and then have to draw it again.
@@ -40,13 +57,15 @@ impl Window {
             let ctx = self.0.get_or_init(|| creation.egui_ctx.clone());
             ctx.add_font_provider(Arc::new(fonts::SystemFonts));
             let mut app = App::new(ctx, state);
-            creation.gl.iter().for_each(|driver| app.views.suit(driver));
+            app.exchange = Exchange::on(display, ctx.clone());
+            if let Some(driver) = &creation.gl {
+                app.views.suit(driver);
+            }
             Ok(Box::new(app) as _)
         };
-        let event_loop = EventLoop::with_user_event().build()?;
         let eframe = eframe::create_native("Kinora", options, Box::new(create), &event_loop);
-        event_loop.run_app(&mut Sluice::new(eframe, &native))?;
-        native.get().map(drop).ok_or_else(|| "the display offers no OpenGL".into())
+        event_loop.run_app(&mut Sluice::new(eframe, &native)).map_err(Failure::Lost)?;
+        native.get().map(drop).ok_or(Failure::NoOpenGl)
     }
 }
 
@@ -61,6 +80,13 @@ fn options(state: &State) -> NativeOptions {
         .with_inner_size(place.size)
         .with_min_inner_size([420.0, 300.0])
         .with_maximized(place.maximised);
-    // Dithering would change the pixels of a photo.
-    NativeOptions { viewport, dithering: false, system_font_fallback: false, ..NativeOptions::default() }
+    NativeOptions {
+        viewport,
+        // These keys are commands, and can be rebound.
+        clipboard_shortcuts: false,
+        // It would change the pixels of a photo.
+        dithering: false,
+        system_font_fallback: false,
+        ..NativeOptions::default()
+    }
 }

@@ -48,7 +48,12 @@ fn has_any_extension<'a>(path: &Path, known: impl IntoIterator<Item = &'a str>) 
 
 /// The last part of the path, for the user to read.
 pub fn name_of(path: &Path) -> Cow<'_, str> {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+    printable(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+/// On one line, and with nothing that a terminal would obey.
+pub fn printable(text: Cow<'_, str>) -> Cow<'_, str> {
+    if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text }
 }
 
 #[cfg(test)]

@@ -9,6 +9,9 @@ use hashlink::LinkedHashMap;
 
 use crate::base::{Bitmap, FileId, Size, Subject, Tier};
 
+/// About nine pictures that fit a 1920 × 1080 screen.
+pub const DEFAULT_MEGABYTES: u64 = 56;
+
 #[derive(Debug)]
 pub struct Picture {
     pub tier: Tier,
@@ -120,6 +123,10 @@ impl<H> MemoryCache<H> {
         }
         self.budgeted += entry.budgeted_bytes();
         self.entries.insert(Arc::clone(&entry.id.path), entry);
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.budget);
     }
 
     pub fn remove(&mut self, path: &Path) -> Option<Entry<H>> {

@@ -31,8 +31,7 @@ fn show(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         state.open_at_start(paths)?;
     }
     desktop::on_terminate(state.quit_handle())?;
-    exit::guarded(state.culler.finisher(Duration::from_secs(3)), || window.run(state))
-        .map_err(|error| format!("cannot open a window: {error}").into())
+    Ok(exit::guarded(state.culler.finisher(Duration::from_secs(3)), || window.run(state))?)
 }
 
 fn paths_to_open(arguments: &Arguments) -> Result<Vec<PathBuf>, Box<dyn Error>> {

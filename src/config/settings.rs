@@ -7,6 +7,7 @@ use strum::{Display, EnumIter};
 
 use super::Keymap;
 use crate::base::SidecarNaming;
+use crate::cache::memory;
 use crate::platform::user_folders;
 
 pub(super) const DEFAULT_FOLDERS: [&str; 3] = ["Picks", "Maybe", "Rejects"];
@@ -57,7 +58,7 @@ impl Default for Settings {
             editor: Vec::new(),
             reads_per_device: None,
             decoders: None,
-            memory_cache_mb: 56,
+            memory_cache_mb: memory::DEFAULT_MEGABYTES,
             thumbnail_cache_mb: 1024,
             keymap: Keymap::default(),
         }

@@ -11,9 +11,12 @@ use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
 use super::Shared;
 use super::devices::Device;
 use super::event::{Event, Message, Outcome};
+use super::options::DisplayProfile;
 use super::stages::{self, OpenFile, Product};
 use super::statistics::{Metric, Recorder};
-use crate::base::{Cancel, LoadResult, Pool};
+use super::tidying::Tidying;
+use crate::base::{Cancel, LoadError, LoadResult, Pool};
+use crate::platform::memory;
 use crate::platform::priority::Priority;
 use crate::platform::storage::Storage;
 use crate::schedule::{
@@ -41,8 +44,11 @@ pub struct Coordinator {
     events: Sender<Event>,
     devices: BTreeMap<DeviceId, Device>,
     fixed_streams: Option<usize>,
+    display_profile: DisplayProfile,
+    profile_in_use: Option<Vec<u8>>,
     stalled: Option<PathBuf>,
     recorder: Recorder,
+    tidying: Tidying,
 }
 
 struct Running {
@@ -60,6 +66,7 @@ impl Coordinator {
         shared: Arc<Shared>,
         limits: Limits,
         fixed_streams: Option<usize>,
+        display_profile: DisplayProfile,
         events: Sender<Event>,
     ) -> Self {
         let pool = |name, worker, priority| Pool::new(name, limits.threads(worker), priority);
@@ -75,8 +82,11 @@ impl Coordinator {
             events,
             devices: BTreeMap::new(),
             fixed_streams,
+            display_profile,
+            profile_in_use: None,
             stalled: None,
             recorder: Recorder::default(),
+            tidying: Tidying::new(Instant::now()),
         }
     }
 
@@ -84,6 +94,7 @@ impl Coordinator {
         // Left to start on first use, rayon's threads could inherit a prefetcher's low priority.
         let helpers = rayon::ThreadPoolBuilder::new().thread_name(|_| "decoder's help".into());
         helpers.start_handler(|_| Priority::BelowWindow.apply_to_this_thread()).build_global().ok();
+        self.read_display_profile(None);
         let finished = self.finished.1.clone();
         loop {
             let alarm = self.check_the_clock().map_or_else(never, at);
@@ -92,7 +103,9 @@ impl Coordinator {
                     Ok(message) => self.obey(message),
                     Err(_) => return self.obey(Message::Demand(Vec::new())),
                 },
-                recv(finished) -> finished => finished.into_iter().for_each(|(task, result)| self.finish(task, result)),
+                recv(finished) -> finished => if let Ok((task, result)) = finished {
+                    self.finish(task, result);
+                },
                 recv(alarm) -> _ => {}
             }
         }
@@ -112,6 +125,13 @@ impl Coordinator {
                 self.scheduler.forget(&path);
                 self.events.send(Event::Forgotten(path)).ok();
             }
+            Message::SuitMonitor(corner) => {
+                if self.read_display_profile(Some(corner)) {
+                    self.scheduler.declare(Vec::new());
+                    self.events.send(Event::Recoloured).ok();
+                    (self.shared.wake)(Duration::ZERO);
+                }
+            }
             Message::Discard(pictures) => return self.janitors.run(move || drop(pictures)),
             Message::Record(metric, took) => return self.recorder.record(metric, took),
             Message::Statistics(reply) => {
@@ -122,12 +142,32 @@ impl Coordinator {
         self.carry_out_orders(&Outcome::Nothing);
     }
 
+    /// Whether it is another one now. One that is unusable counts as none.
+    fn read_display_profile(&mut self, monitor: Option<[i32; 2]>) -> bool {
+        let outcome = match (self.display_profile)(monitor) {
+            Ok(profile) if profile == self.profile_in_use => return false,
+            Ok(profile) => {
+                self.profile_in_use = profile;
+                self.shared.pipeline.set_display_profile(self.profile_in_use.as_deref())
+            }
+            Err(error) => Err(LoadError::from(error)),
+        };
+        if let Err(error) = outcome {
+            self.shared.pipeline.set_display_profile(None).ok();
+            self.events
+                .send(Event::Problem(format!("The display's colour profile is not used: {error}")))
+                .ok();
+        }
+        true
+    }
+
     fn finish(&mut self, task: TaskId, result: LoadResult<Product>) {
         let Some(running) = self.running.remove(&task) else { return };
         tracing::debug!(stage = ?running.task.stage, lane = %running.task.lane, subject = ?running.task.subject, took = ?running.started.elapsed(), ok = result.is_ok());
         if let Some(cancelled) = running.cancelled {
             self.recorder.record(Metric::CancelResponse, cancelled.elapsed());
         }
+        self.tidying.note_work(Instant::now());
         let (report, outcome) = self.interpret(&running, result);
         self.scheduler.report(task, report);
         self.carry_out_orders(&outcome);
@@ -194,7 +234,11 @@ impl Coordinator {
         for order in self.scheduler.orders() {
             match order {
                 Order::Start(task, file) => self.start(task, file),
-                Order::Cancel(task) => self.running.get_mut(&task).into_iter().for_each(Running::cancel),
+                Order::Cancel(task) => {
+                    if let Some(running) = self.running.get_mut(&task) {
+                        running.cancel();
+                    }
+                }
                 Order::End(request, want, Ending::Done | Ending::Failed) => {
                     self.tell(request, want, outcome.clone())
                 }
@@ -259,19 +303,26 @@ impl Coordinator {
     /// Does what is due, and says when to look again.
     fn check_the_clock(&mut self) -> Option<Instant> {
         let now = Instant::now();
-        let promoted =
-            self.scheduler.promoted_decode().and_then(|task| Some((task, self.running.get(&task)?.started)));
-        let take_over =
-            promoted.map(|(task, started)| (task, started + self.recorder.usual_render() * 2 + STARVED));
-        if let Some((task, _)) = take_over.filter(|(_, due)| *due <= now) {
+        let alarms = [self.rescue_starved_decode(now), self.report_stall(now), self.tidy(now)];
+        alarms.into_iter().flatten().filter(|due| *due > now).min()
+    }
+
+    fn rescue_starved_decode(&mut self, now: Instant) -> Option<Instant> {
+        let task = self.scheduler.promoted_decode()?;
+        let due = self.running.get(&task)?.started + self.recorder.usual_render() * 2 + STARVED;
+        if due <= now {
             self.scheduler.take_over(task);
             self.carry_out_orders(&Outcome::Nothing);
         }
+        Some(due)
+    }
+
+    fn report_stall(&mut self, now: Instant) -> Option<Instant> {
         // A cancelled read counts too, for it holds up the wanted ones on its device.
         let is_in_the_way =
             |read: &&Running| read.task.worker == Worker::Reader && self.scheduler.awaits(&read.task);
         let oldest_read = self.running.values().filter(is_in_the_way).min_by_key(|read| read.started);
-        let stall = oldest_read.map(|read| read.started + STALL);
+        let due = oldest_read.map(|read| read.started + STALL);
         let stalled = oldest_read.filter(|read| read.started + STALL <= now).map(|read| {
             let device = read.task.device.and_then(|id| self.devices.get(&id));
             device.map_or(read.task.folder(), |device| &device.storage.mount_point).to_owned()
@@ -281,7 +332,14 @@ impl Coordinator {
             self.events.send(Event::Stalled(stalled)).ok();
             self.wake(Duration::ZERO);
         }
-        take_over.map(|(_, due)| due).into_iter().chain(stall).filter(|due| *due > now).min()
+        due
+    }
+
+    fn tidy(&mut self, now: Instant) -> Option<Instant> {
+        if self.running.is_empty() && self.tidying.take(now) {
+            self.janitors.run(memory::release_spare);
+        }
+        self.tidying.due()
     }
 }
 
@@ -289,7 +347,9 @@ impl Running {
     fn cancel(&mut self) {
         self.cancel.cancel();
         self.cancelled = Some(Instant::now());
-        self.file.iter().for_each(|file| file.source.wake());
+        if let Some(file) = &self.file {
+            file.source.wake();
+        }
     }
 
     fn is_live_read(&self) -> bool {

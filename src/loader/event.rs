@@ -15,6 +15,7 @@ use crate::schedule::{RequestId, Want};
 pub enum Message {
     Demand(Vec<Want>),
     Forget(Arc<Path>),
+    SuitMonitor([i32; 2]),
     Discard(Vec<Arc<Picture>>),
     Record(Metric, Duration),
     Statistics(Sender<Statistics>),
@@ -28,6 +29,8 @@ pub enum Event {
     },
     /// No later event is about the version of the file that was to be forgotten.
     Forgotten(Arc<Path>),
+    /// All pictures so far are for another display, and every request has been cancelled.
+    Recoloured,
     Stalled(Option<PathBuf>),
     Problem(String),
 }

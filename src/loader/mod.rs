@@ -10,6 +10,7 @@ mod event;
 mod options;
 mod stages;
 mod statistics;
+mod tidying;
 
 pub use animation::{AnimationFrame, Playback};
 pub use options::{Interceptor, Options};
@@ -93,15 +94,8 @@ impl Loader {
         let for_coordinator = Arc::clone(&shared);
         std::thread::Builder::new().name("loader".into()).spawn(move || {
             Priority::BelowWindow.apply_to_this_thread();
-            let profile = display_profile().map_err(LoadError::from);
-            if let Err(error) =
-                profile.and_then(|icc| for_coordinator.pipeline.set_display_profile(icc.as_deref()))
-            {
-                outbox
-                    .send(Event::Problem(format!("The display's colour profile is not used: {error}")))
-                    .ok();
-            }
-            coordinator::Coordinator::new(for_coordinator, limits, streams, outbox).run(&inbox);
+            coordinator::Coordinator::new(for_coordinator, limits, streams, display_profile, outbox)
+                .run(&inbox);
         })?;
         Ok(Self {
             shared,
@@ -211,6 +205,11 @@ impl Loader {
         self.shared.thumbnails.forget(path);
     }
 
+    /// Makes every picture anew if the monitor with this corner has another colour profile.
+    pub fn suit_monitor(&self, corner: [i32; 2]) {
+        self.send(Message::SuitMonitor(corner));
+    }
+
     /// The mount point of storage that has stopped answering.
     pub fn stalled(&self) -> Option<&Path> {
         self.stalled.as_deref()
@@ -293,6 +292,10 @@ impl Loader {
                 if let Some(unconfirmed @ 2..) = self.forgotten.remove(&path) {
                     self.forgotten.insert(path, unconfirmed - 1);
                 }
+            }
+            Event::Recoloured => {
+                self.cache.clear();
+                self.sent.clear();
             }
             Event::Stalled(mount_point) => self.stalled = mount_point,
             Event::Problem(problem) => self.problem = Some(problem),

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use crate::base::{Cancel, LoadResult};
 use crate::cache::disk::DiskCache;
+use crate::cache::memory;
 use crate::pipeline::Pipeline;
 use crate::platform::process;
 use crate::schedule::{Limits, Task};
 
 /// Runs on the worker before each stage. Tests make stages slow, fail, hang or panic with it.
 pub type Interceptor = Arc<dyn Fn(&Task, &Cancel) -> LoadResult<()> + Send + Sync>;
+
+/// The ICC profile for the monitor with this corner, or else the first. Called off the UI thread.
+pub type DisplayProfile = Box<dyn Fn(Option<[i32; 2]>) -> std::io::Result<Option<Vec<u8>>> + Send>;
 
 pub struct Options {
     pub limits: Limits,
@@ -18,8 +22,7 @@ pub struct Options {
     pub cache_bytes: u64,
     pub pipeline: Pipeline,
     pub thumbnails: DiskCache,
-    /// Called once, off the UI thread, before the first decode.
-    pub display_profile: Box<dyn FnOnce() -> std::io::Result<Option<Vec<u8>>> + Send>,
+    pub display_profile: DisplayProfile,
     pub interceptor: Option<Interceptor>,
 }
 
@@ -30,10 +33,10 @@ impl Default for Options {
         Self {
             limits: Limits { cores: process::cores().min(16), readers: 64, memory },
             streams: None,
-            cache_bytes: 56 << 20,
+            cache_bytes: memory::DEFAULT_MEGABYTES << 20,
             pipeline: Pipeline::new(),
             thumbnails: DiskCache::new(None, None, 0),
-            display_profile: Box::new(|| Ok(None)),
+            display_profile: Box::new(|_| Ok(None)),
             interceptor: None,
         }
     }

@@ -143,7 +143,9 @@ impl Recorder {
     }
 
     pub fn note_read(&mut self, subject: &Subject) {
-        self.timelines.get_mut(subject).into_iter().for_each(|timeline| timeline.read = Some(Instant::now()));
+        if let Some(timeline) = self.timelines.get_mut(subject) {
+            timeline.read = Some(Instant::now());
+        }
     }
 
     pub fn note_recall(&mut self, hit: bool) {

@@ -11,7 +11,9 @@ pub fn guarded<T>(rescue: impl FnOnce() + Send + 'static, work: impl FnOnce() ->
     #[cfg(target_os = "linux")]
     {
         extern "C" fn run_rescue() {
-            RESCUE.lock().take().into_iter().for_each(|rescue| rescue());
+            if let Some(rescue) = RESCUE.lock().take() {
+                rescue();
+            }
         }
         // SAFETY: the function stays valid for as long as the process lives.
         unsafe { libc::atexit(run_rescue) };

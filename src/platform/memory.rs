@@ -52,6 +52,15 @@ fn advised(buffer: *mut u8, size: usize) -> *mut u8 {
     buffer
 }
 
+/// Returns the gaps between glibc's buffers to the kernel. Pictures of many sizes leave more and more.
+pub fn release_spare() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only touches memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Has glibc hand the last picture's buffers to the next, instead of returning them to the kernel or
 /// keeping a set for each thread. Call it before any thread starts.
 pub fn reuse_buffers() {

@@ -171,7 +171,9 @@ impl<F: Opened> Scheduler<F> {
             },
             _ if cancelled => self.tally.count(task.lane, task.device, |counts| counts.expired += 1),
             Report::NotCached | Report::Read => {
-                self.progress_of(task.request).into_iter().for_each(Progress::note_read_done);
+                if let Some(progress) = self.progress_of(task.request) {
+                    progress.note_read_done();
+                }
             }
             Report::Done { also } => self.end_where(Ending::Done, |request| {
                 let subject = &request.want.subject;

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use image::RgbaImage;
+
 use super::places::Opening;
 use super::{Inspection, Tone};
-use crate::base::Photo;
+use crate::base::{Cancel, Photo};
 use crate::command::Command;
 use crate::config::Settings;
 use crate::cull::Target;
@@ -16,7 +18,7 @@ pub enum Action {
     Command(Command),
     /// Files or folders from a dialog, a drop or the command line.
     OpenPaths(Vec<PathBuf>),
-    Open(Opening),
+    Open(Opening, Cancel),
     OpenFolder(Arc<Path>),
     ToggleBranch(Arc<Path>),
     /// On a cell of the grid or the filmstrip.
@@ -75,6 +77,8 @@ pub enum Effect {
     FullScreen(bool),
     FocusFilter,
     CopyText(String),
+    /// Answered with [`Action::PictureCopied`].
+    CopyPicture(RgbaImage),
     /// With the folder to start in.
     Ask(Dialog, Option<Arc<Path>>),
 }

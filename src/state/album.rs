@@ -172,7 +172,9 @@ impl Album {
 
     /// We have just written these, so they need not be read back.
     pub(super) fn note_saved(&mut self, path: &Path, marks: Marks) {
-        self.facts.peek_mut(path).into_iter().for_each(|facts| facts.marks = marks);
+        if let Some(facts) = self.facts.peek_mut(path) {
+            facts.marks = marks;
+        }
     }
 
     /// The user has turned to the current photo, so a growing listing must not move the cursor off it.

@@ -23,7 +23,11 @@ impl Chores {
     /// The action that `chore` returns is applied in a later frame.
     pub fn run(&mut self, chore: impl FnOnce() -> Option<Action> + Send + 'static) {
         let report = self.reporter();
-        self.pool.run(move || chore().into_iter().for_each(report));
+        self.pool.run(move || {
+            if let Some(action) = chore() {
+                report(action);
+            }
+        });
     }
 
     /// Has an action applied, from any thread.

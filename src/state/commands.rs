@@ -18,7 +18,7 @@ impl State {
         // It must never go off later, on photos that were rejected in the meantime.
         let is_from_the_user = matches!(
             action,
-            Action::Command(_) | Action::Click(..) | Action::Open(_) | Action::OpenFolder(_)
+            Action::Command(_) | Action::Click(..) | Action::Open(..) | Action::OpenFolder(_)
         );
         if is_from_the_user && std::mem::take(&mut self.trashes_rejected_once_read) {
             self.tell(Tone::Plain, "The rejected photos stay");
@@ -27,7 +27,8 @@ impl State {
             Action::Command(command) if self.is_available(command) => self.run(command),
             Action::Command(_) => {}
             Action::OpenPaths(paths) => self.open_paths(paths),
-            Action::Open(opening) => self.open(opening),
+            Action::Open(_, cancel) if cancel.is_cancelled() => {}
+            Action::Open(opening, _) => self.open(opening),
             Action::OpenFolder(folder) => self.open_folder(folder),
             Action::ToggleBranch(folder) => self.toggle_branch(folder),
             Action::Click(path, click) => self.click(&path, click),

@@ -1,22 +1,16 @@
-//! Gives the user's marks and file commands to the culler, and shows what comes of them.
+//! Gives the user's marks and file commands to the culler.
 
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Dialog, Environment, State, Tone, Transfer, View};
+use super::{Dialog, State, Tone, Transfer, View};
 use crate::base::{FileId, Marks, Photo};
-use crate::config::Settings;
-use crate::cull::{Change, Event, NoticeKind, Options, Shown, Target};
+use crate::cull::{Change, Shown, Target};
 
 /// Nobody has judged a photo that was on screen for less than this: the key was meant for the one before.
 const GLIMPSE: Duration = Duration::from_millis(50);
-
-pub(super) fn options(environment: &Environment, settings: &Settings) -> Options {
-    let journal = environment.state_folder.as_ref().map(|folder| folder.join("journal"));
-    Options { naming: settings.sidecar_naming, journal, home_trash: environment.home_trash.clone() }
-}
 
 impl State {
     /// With whether they are saved.
@@ -109,7 +103,9 @@ impl State {
             return self.tell(Tone::Problem, format!("The settings name no folder {}", index + 1));
         };
         let targets = if transfer == Transfer::Move { self.seen_targets() } else { Some(self.targets()) };
-        targets.into_iter().for_each(|targets| self.transfer(transfer, targets, &folder));
+        if let Some(targets) = targets {
+            self.transfer(transfer, targets, &folder);
+        }
     }
 
     pub(super) fn transfer(&mut self, transfer: Transfer, targets: Vec<Target>, folder: &Path) {
@@ -121,68 +117,6 @@ impl State {
             Transfer::Copy => self.culler.copy_to(targets, folder),
             Transfer::Export => self.culler.export_to(targets, folder),
         }
-    }
-
-    pub(super) fn take_culling_events(&mut self) {
-        let (mut saved, mut moves, mut cursor) = (Vec::new(), Moves::default(), None);
-        for event in self.culler.events() {
-            match event {
-                Event::Saved { photo, marks } => {
-                    self.album.note_saved(&photo.path, marks);
-                    saved.push((
-                        Arc::clone(&photo.path),
-                        self.culler.shown(&photo.path, None, Some(marks)).marks,
-                    ));
-                }
-                Event::Delayed => {}
-                Event::Dropped(photo) => self.album.browser.withdraw_marks(photo.path),
-                Event::Remarked { photos, by_user } => {
-                    self.arrange_by_marks_of(&photos);
-                    cursor = photos
-                        .first()
-                        .filter(|_| by_user && photos.len() == 1)
-                        .map(|photo| Arc::clone(&photo.path))
-                        .or(cursor);
-                }
-                Event::Removed(photo) => moves.note_gone(&photo),
-                Event::Restored(photo) => {
-                    cursor = cursor.or(Some(Arc::clone(&photo.path)));
-                    moves.come.push(photo);
-                }
-                Event::Moved { from, to } => {
-                    let is_current = self.album.current().is_some_and(|current| current.path == from.path);
-                    let comes_back = self.album.listing.position(&from.path).is_none();
-                    cursor = cursor.or((is_current || comes_back).then(|| Arc::clone(&to.path)));
-                    moves.note_gone(&from);
-                    moves.come.push(to);
-                }
-                Event::Notice(notice) => self.tell(tone_of(notice.kind), notice.text),
-            }
-        }
-        self.album.set_marks(saved);
-        self.album.replace(moves.gone, moves.come);
-        cursor.into_iter().for_each(|path| self.album.go_to_when_listed(path));
-        if self.trashes_rejected_once_read && self.album.knows_all_marks() {
-            self.trashes_rejected_once_read = false;
-            match self.album.listing.rejected().iter().map(|photo| self.target(photo)).collect::<Vec<_>>() {
-                rejected if rejected.is_empty() => self.tell(Tone::Plain, "No photo here is rejected"),
-                rejected => self.culler.trash(rejected),
-            }
-        }
-    }
-
-    /// Says what is not on disk after all.
-    pub(super) fn finish_culling(&self, patience: Duration) -> Vec<String> {
-        let pending = self.culler.finish(patience);
-        let counts = [
-            (pending.saving + pending.failed, "could not be saved"),
-            (pending.waiting, "will be saved when their storage allows"),
-        ];
-        counts
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, fate)| format!("the marks of {count} of the photos {fate}"))
-            .collect()
     }
 
     fn has_selection(&self) -> bool {
@@ -198,7 +132,7 @@ impl State {
         self.album.facts(&photo.path).map(|facts| facts.marks)
     }
 
-    fn target(&self, photo: &Photo) -> Target {
+    pub(super) fn target(&self, photo: &Photo) -> Target {
         Target { photo: photo.clone(), id: self.shown_version(photo).cloned(), marks: self.read_marks(photo) }
     }
 
@@ -208,7 +142,7 @@ impl State {
 
     /// Under a filter, a photo whose other marks have not been read waits until they are saved, or it
     /// would drop out for lack of them.
-    fn arrange_by_marks_of(&mut self, photos: &[Photo]) {
+    pub(super) fn arrange_by_marks_of(&mut self, photos: &[Photo]) {
         let is_filtered = self.album.arrangement.filter.is_active();
         let known = photos.iter().filter(|photo| !is_filtered || self.read_marks(photo).is_some());
         self.album.set_marks(known.map(|photo| (Arc::clone(&photo.path), self.marks(photo))).collect());
@@ -224,27 +158,5 @@ impl State {
         {
             self.go_to(staying);
         }
-    }
-}
-
-/// The net effect of a frame's file operations: one photo can come and go again within it.
-#[derive(Default)]
-struct Moves {
-    gone: Vec<Arc<Path>>,
-    come: Vec<Photo>,
-}
-
-impl Moves {
-    fn note_gone(&mut self, photo: &Photo) {
-        self.come.retain(|come| come.path != photo.path);
-        self.gone.extend(photo.files().cloned());
-    }
-}
-
-fn tone_of(kind: NoticeKind) -> Tone {
-    match kind {
-        NoticeKind::Information => Tone::Plain,
-        NoticeKind::Undoable => Tone::Undoable,
-        NoticeKind::Problem => Tone::Problem,
     }
 }

@@ -1,11 +1,12 @@
-//! The commands that hand photos and settings to the rest of the desktop.
+//! The commands that hand photos to the rest of the desktop.
 
 use std::sync::Arc;
 
+use image::RgbaImage;
+
 use super::{Action, Effect, State, Tone};
-use crate::config::Settings;
 use crate::pipeline;
-use crate::platform::{clipboard, desktop};
+use crate::platform::desktop;
 
 impl State {
     pub(super) fn copy_picture(&mut self) {
@@ -14,13 +15,13 @@ impl State {
         let turns = self.marks(photo).turns;
         self.is_copying_a_picture = true;
         self.chores.run(move || {
-            let copy = |bitmap| {
-                let mut bitmap = pipeline::turned(bitmap, turns);
-                pipeline::unpremultiply(bitmap.rgba.as_chunks_mut().0);
-                clipboard::set_picture(bitmap.size.width, bitmap.size.height, &bitmap.rgba)
-                    .map_err(|error| error.to_string())
+            let mut bitmap = match render() {
+                Ok(bitmap) => pipeline::turned(bitmap, turns),
+                Err(error) => return Some(Action::PictureCopied(Err(error.to_string()))),
             };
-            Some(Action::PictureCopied(render().map_err(|error| error.to_string()).and_then(copy)))
+            pipeline::unpremultiply(bitmap.rgba.as_chunks_mut().0);
+            let picture = RgbaImage::from_raw(bitmap.size.width, bitmap.size.height, bitmap.rgba)?;
+            Some(Action::Effect(Effect::CopyPicture(picture)))
         });
     }
 
@@ -49,27 +50,5 @@ impl State {
         // The editor should find the marks that the user has just made.
         self.culler.flush();
         self.chores.attempt("Cannot open the editor", move || desktop::open_in_editor(&editor, &files));
-    }
-
-    pub(super) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
-        let before = self.settings.clone();
-        change(&mut self.settings);
-        self.culler.set_naming(self.settings.sidecar_naming);
-        let Some(file) = self.files.settings.clone().filter(|_| self.settings != before) else { return };
-        let (settings, report) = (self.settings.clone(), self.chores.reporter());
-        self.files.writer.run(move || {
-            if let Err(error) = settings.save_changes(&before, &file) {
-                report(Action::Tell(Tone::Problem, format!("Cannot save the settings: {error}")));
-            }
-        });
-    }
-
-    pub(super) fn edit_settings_file(&mut self) {
-        let Some(file) = self.files.settings.clone() else { return };
-        self.chores.attempt("Cannot open the settings file", move || {
-            // Saving no change makes the file if there is none.
-            Settings::default().save_changes(&Settings::default(), &file)?;
-            desktop::open_with_default(&file)
-        });
     }
 }

@@ -20,7 +20,9 @@ impl Grid {
     pub fn new(cell_width: Option<f32>) -> Self {
         let mut grid =
             Self { wanted_width: 184.0, columns: 1, cell: [1.0; 2], height: 0.0, count: 0, scroll: 0.0 };
-        cell_width.into_iter().for_each(|width| grid.set_wanted_width(width));
+        if let Some(width) = cell_width {
+            grid.set_wanted_width(width);
+        }
         grid
     }
 

@@ -9,15 +9,18 @@ mod commands;
 mod culling;
 mod demand;
 mod desktop;
+mod environment;
 mod grid;
 mod history;
 mod inspection;
 mod navigation;
+mod outcomes;
 mod pace;
 mod panes;
 mod places;
 mod player;
 mod selection;
+mod settings;
 mod sight;
 mod slideshow;
 mod startup;
@@ -28,11 +31,11 @@ mod zooming;
 
 pub use action::{Action, Click, Dialog, Effect, Transfer};
 pub use album::Album;
+pub use environment::Environment;
 pub use grid::Grid;
 pub use inspection::{Inspection, Inspector};
 pub use panes::{Pane, Panes};
 pub use sight::Sight;
-pub use startup::Environment;
 pub use toasts::{Toast, Toasts, Tone};
 pub use tree::{Tree, TreeRow};
 pub use viewport::{Framing, Placement, Viewport, Zoom};
@@ -41,7 +44,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::base::{Photo, Size, Tier};
+use crate::base::{Cancel, Photo, Size, Tier};
 use crate::config::{Session, Settings};
 use crate::cull::Culler;
 use crate::loader::{Loader, Metric};
@@ -94,6 +97,8 @@ pub struct State {
     pub full_screen: bool,
     pub filter_bar: bool,
     pub statistics: bool,
+    /// Files are being dragged over the window.
+    pub is_dragged_over: bool,
     /// The time of this frame.
     pub now: Instant,
     history: history::History,
@@ -103,6 +108,8 @@ pub struct State {
     chores: chores::Chores,
     files: startup::OwnFiles,
     effects: Vec<Effect>,
+    /// Calls off the paths that are still being looked up, once the user has gone elsewhere.
+    opening: Cancel,
     /// When other pictures last came into view, and the time before that.
     changed: [Instant; 2],
     /// The photos that were in view at the last update.
@@ -125,7 +132,9 @@ impl State {
         self.take_folder_events();
         self.take_culling_events();
         self.loader.take_in_waiting();
-        self.loader.take_problem().into_iter().for_each(|problem| self.tell(Tone::Problem, problem));
+        if let Some(problem) = self.loader.take_problem() {
+            self.tell(Tone::Problem, problem);
+        }
         self.advance_slideshow();
         self.follow_the_cursor();
 
@@ -197,6 +206,13 @@ impl State {
 
     pub fn is_showing_slides(&self) -> bool {
         self.slideshow.is_some()
+    }
+
+    /// For the monitor with this corner, unless the user has chosen a profile.
+    pub fn suit_monitor(&self, corner: [i32; 2]) {
+        if self.settings.display_profile.is_none() {
+            self.loader.suit_monitor(corner);
+        }
     }
 
     /// The mount point or folder that is not answering.

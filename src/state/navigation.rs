@@ -166,7 +166,9 @@ impl State {
         self.album.selection.clear();
         self.panes.follow(&self.album);
         self.awaited_since = (self.view == View::Single).then_some(self.now);
-        self.slideshow.iter_mut().for_each(|slideshow| slideshow.restart_clock(self.now));
+        if let Some(slideshow) = &mut self.slideshow {
+            slideshow.restart_clock(self.now);
+        }
         // A tall page at full width is read from its top.
         if self.viewport.zoom == Zoom::Width {
             self.viewport.centre_on([0.5, 0.0]);

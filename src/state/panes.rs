@@ -89,10 +89,9 @@ impl Panes {
 
     pub(super) fn toggle_pin(&mut self) {
         let is_comparing = self.is_comparing();
-        self.panes
-            .get_mut(self.active)
-            .into_iter()
-            .for_each(|pane| pane.pinned = is_comparing && !pane.pinned);
+        if let Some(pane) = self.panes.get_mut(self.active) {
+            pane.pinned = is_comparing && !pane.pinned;
+        }
     }
 
     /// Steps every pane that is not pinned, past the photos of those that are; or none, at the end.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::history::Visit;
 use super::{Action, State, Tone, View, Viewport};
+use crate::base::Cancel;
 use crate::folder::{Event, Filter, Origin};
 
 /// Paths, once the file system has said what they are.
@@ -18,11 +19,11 @@ pub struct Opening {
 impl Opening {
     /// Blocks on the file system.
     fn of(paths: &[PathBuf]) -> io::Result<Self> {
-        let paths =
-            paths.iter().map(|path| tidy(path).map(Arc::from)).collect::<io::Result<Arc<[Arc<Path>]>>>()?;
-        let first = paths.first().ok_or_else(|| io::Error::other("no path was given"))?;
-        let kind =
-            first.metadata().map_err(|error| io::Error::other(format!("{}: {error}", first.display())));
+        let named = paths.first().ok_or_else(|| io::Error::other("no path was given"))?;
+        let with_name = |error| io::Error::other(format!("{}: {error}", named.display()));
+        let paths = paths.iter().map(|path| tidy(path).map(Arc::from));
+        let paths = paths.collect::<io::Result<Arc<[Arc<Path>]>>>().map_err(with_name)?;
+        let (first, kind) = (&paths[0], paths[0].metadata().map_err(with_name));
         let folder = |path: &Path| Origin::Folder { path: path.into(), subfolders: false };
         Ok(match (paths.len(), kind) {
             (1, Err(error)) => return Err(error),
@@ -48,10 +49,18 @@ fn tidy(path: &Path) -> io::Result<PathBuf> {
 
 impl State {
     pub(super) fn open_paths(&mut self, paths: Vec<PathBuf>) {
+        let cancel = self.call_off_opening();
         self.chores.run(move || {
-            let opening = Opening::of(&paths).map(Action::Open);
+            let opening = Opening::of(&paths).map(|opening| Action::Open(opening, cancel));
             Some(opening.unwrap_or_else(|error| Action::Tell(Tone::Problem, format!("Cannot open {error}"))))
         });
+    }
+
+    /// A slow share must not pull the user away from a place that they have opened since.
+    /// Returns the flag for the next opening.
+    fn call_off_opening(&mut self) -> Cancel {
+        std::mem::take(&mut self.opening).cancel();
+        self.opening.clone()
     }
 
     pub(super) fn open(&mut self, Opening { origin, file }: Opening) {
@@ -131,6 +140,7 @@ impl State {
     }
 
     fn enter(&mut self, origin: Origin, file: Option<Arc<Path>>, place: Option<Arc<Path>>) {
+        self.call_off_opening();
         let view = if file.is_some() { View::Single } else { View::Grid };
         // A filter from another folder would hide photos for no reason that the user remembers.
         self.album.arrangement.filter = Filter::default();

@@ -75,7 +75,9 @@ impl State {
         if round.is_empty() && self.settings.slideshow_loop {
             round = self.shuffled_round();
         }
-        self.slideshow.iter_mut().for_each(|slideshow| slideshow.shuffled = Some(std::mem::take(&mut round)));
+        if let Some(slideshow) = &mut self.slideshow {
+            slideshow.shuffled = Some(round);
+        }
     }
 
     /// Every photo but the current one.

@@ -9,94 +9,16 @@ use clap::ValueEnum;
 
 use super::chores::Chores;
 use super::pace::Pace;
-use super::{Action, Album, Effect, Grid, Room, State, Tone, View};
+use super::{Action, Album, Effect, Environment, Grid, Room, State, Tone, View};
 use crate::base::{Pool, Size};
-use crate::cache::disk::DiskCache;
-use crate::config::{Session, Settings};
+use crate::config::Session;
 use crate::cull::Culler;
-use crate::folder::{Arrangement, Browser, Origin, SortKey};
-use crate::loader::{self, Interceptor, Loader};
-use crate::pipeline::Pipeline;
+use crate::folder::{Arrangement, Browser, SortKey};
+use crate::loader::Loader;
 use crate::platform::priority::Priority;
-use crate::platform::{display, user_folders};
 
 /// Until the window has said otherwise: a maximised one on a common screen.
 const USUAL_CANVAS: Size = Size::new(1920, 1000);
-
-/// Runs before a folder is listed. Tests delay listings with it.
-pub type ScanGate = Arc<dyn Fn(&Origin) + Send + Sync>;
-
-/// All that Kinora takes from its surroundings. The default has none of it, and stores nothing.
-#[derive(Default)]
-pub struct Environment {
-    pub config_folder: Option<PathBuf>,
-    pub state_folder: Option<PathBuf>,
-    pub cache_folder: Option<PathBuf>,
-    pub shared_thumbnails: Option<PathBuf>,
-    pub home_trash: Option<PathBuf>,
-    /// Kinora's own program, for decoders that run in a child process.
-    pub program: Option<PathBuf>,
-    /// Whether there is a display whose colour profile counts.
-    pub has_display: bool,
-    /// Where the loader's statistics go on exit.
-    pub statistics_file: Option<PathBuf>,
-    pub interceptor: Option<Interceptor>,
-    pub scan_gate: Option<ScanGate>,
-}
-
-impl Environment {
-    pub fn of_the_user() -> Self {
-        Self {
-            config_folder: user_folders::config(),
-            state_folder: user_folders::state(),
-            cache_folder: user_folders::cache(),
-            shared_thumbnails: user_folders::shared_thumbnails(),
-            home_trash: crate::platform::trash::home(),
-            program: Some(crate::platform::process::own_program()),
-            has_display: true,
-            ..Self::default()
-        }
-    }
-
-    /// With what is wrong in them.
-    pub fn settings(&self) -> (Settings, Vec<String>) {
-        self.settings_file().map(|file| Settings::load(&file)).unwrap_or_default()
-    }
-
-    pub fn thumbnails(&self, settings: &Settings) -> DiskCache {
-        DiskCache::new(
-            self.cache_folder.clone(),
-            self.shared_thumbnails.clone(),
-            settings.thumbnail_cache_mb.saturating_mul(1 << 20),
-        )
-    }
-
-    pub fn pipeline(&self) -> Pipeline {
-        self.program.clone().map_or_else(Pipeline::new, Pipeline::isolating)
-    }
-
-    fn settings_file(&self) -> Option<PathBuf> {
-        self.config_folder.as_ref().map(|folder| folder.join("settings.toml"))
-    }
-
-    fn loader_options(&self, settings: &Settings) -> loader::Options {
-        let mut options = loader::Options::default();
-        options.limits.cores = settings.decoders.unwrap_or(options.limits.cores);
-        let (chosen, has_display) = (settings.display_profile.clone(), self.has_display);
-        loader::Options {
-            streams: settings.reads_per_device,
-            cache_bytes: settings.memory_cache_mb.saturating_mul(1 << 20),
-            pipeline: self.pipeline(),
-            thumbnails: self.thumbnails(settings),
-            display_profile: Box::new(move || match chosen {
-                Some(file) => std::fs::read(file).map(Some),
-                None => Ok(has_display.then(display::profile).flatten()),
-            }),
-            interceptor: self.interceptor.clone(),
-            ..options
-        }
-    }
-}
 
 /// The files that Kinora writes for itself.
 pub struct OwnFiles {
@@ -128,7 +50,9 @@ impl State {
         let session = files.session.as_deref().map(Session::load).unwrap_or_default();
         let loader = Loader::start(environment.loader_options(&settings), move |within| wake(within))?;
         let mut browser = Browser::new(Arc::clone(&wake_now), loader.busy_signal());
-        environment.scan_gate.clone().into_iter().for_each(|gate| browser.set_scan_gate(gate));
+        if let Some(gate) = environment.scan_gate.clone() {
+            browser.set_scan_gate(gate);
+        }
         let sort = SortKey::from_str(&session.sort, true).unwrap_or_default();
         let canvas = session.canvas.unwrap_or(USUAL_CANVAS);
         let now = Instant::now();
@@ -137,7 +61,7 @@ impl State {
                 browser,
                 Arrangement { sort, reversed: session.reversed, ..Arrangement::default() },
             ),
-            culler: Culler::new(super::culling::options(&environment, &settings), Arc::clone(&wake_now)),
+            culler: Culler::new(environment.culler_options(&settings), Arc::clone(&wake_now)),
             room: Room {
                 canvas,
                 grid: [canvas.width as f32, canvas.height as f32],
@@ -162,6 +86,7 @@ impl State {
             history: Default::default(),
             player: Default::default(),
             effects: Vec::new(),
+            opening: Default::default(),
             in_view: Vec::new(),
             sheet: None,
             slideshow: None,
@@ -170,6 +95,7 @@ impl State {
             full_screen: false,
             filter_bar: false,
             statistics: false,
+            is_dragged_over: false,
             has_drawn_a_picture: false,
             is_copying_a_picture: false,
             trashes_rejected_once_read: false,
@@ -186,7 +112,8 @@ impl State {
         self.open_paths(paths);
         match self.chores.wait(PATIENCE) {
             Some(Action::Tell(Tone::Problem, problem)) => return Err(problem),
-            opening => opening.into_iter().for_each(|opening| self.apply(opening)),
+            Some(opening) => self.apply(opening),
+            None => {}
         }
         self.update(false);
         let began = Instant::now();

@@ -32,9 +32,8 @@ pub fn paint_star(painter: &Painter, centre: Pos2, radius: f32, colour: Color32,
     }
 }
 
-/// Paints a photo's marks leftward from `end`, and returns where they begin.
-pub fn paint(painter: &Painter, mut end: Pos2, photo: &Photo, state: &State, tokens: &Tokens) -> f32 {
-    let Shown { marks, status } = state.shown_marks(photo);
+/// Paints marks leftward from `end`, and returns where they begin.
+pub fn paint(painter: &Painter, mut end: Pos2, Shown { marks, status }: Shown, tokens: &Tokens) -> f32 {
     let mut next = |width: f32| {
         end.x -= width;
         end + vec2(width / 2.0, 0.0)

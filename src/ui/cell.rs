@@ -7,7 +7,7 @@ use lucide_icons::Icon;
 
 use super::picture::{Brush, Place};
 use super::{Scene, badges, menus, theme, widgets};
-use crate::base::Photo;
+use crate::base::{Marks, Photo};
 use crate::state::{Action, Click, Grid};
 
 pub fn show(scene: &mut Scene, ui: &Ui, index: usize, cell: Rect) {
@@ -45,8 +45,9 @@ pub fn show(scene: &mut Scene, ui: &Ui, index: usize, cell: Rect) {
         ui.painter().rect_stroke(card, theme::RADIUS, (1.5, tokens.accent), StrokeKind::Inside);
     }
     let (room, caption) = card.shrink2(vec2(6.0, 0.0)).split_top_bottom_at_y(card.bottom() - Grid::CAPTION);
-    paint_thumbnail(scene, ui, photo, room.with_min_y(room.top() + 6.0));
-    let marks_start = badges::paint(ui.painter(), caption.right_center(), photo, state, tokens);
+    let shown = state.shown_marks(photo);
+    paint_thumbnail(scene, ui, photo, shown.marks, room.with_min_y(room.top() + 6.0));
+    let marks_start = badges::paint(ui.painter(), caption.right_center(), shown, tokens);
     let colour = if is_selected { tokens.text } else { tokens.weak };
     let name = widgets::line(
         ui.painter(),
@@ -72,9 +73,9 @@ pub fn show(scene: &mut Scene, ui: &Ui, index: usize, cell: Rect) {
     }
 }
 
-fn paint_thumbnail(scene: &mut Scene, ui: &Ui, photo: &Photo, room: Rect) {
+fn paint_thumbnail(scene: &mut Scene, ui: &Ui, photo: &Photo, marks: Marks, room: Rect) {
     let (state, tokens) = (scene.state, scene.tokens);
-    let (sight, marks) = (state.thumbnail_sight(photo), state.marks(photo));
+    let sight = state.thumbnail_sight(photo);
     let Some(bitmap) = sight.bitmap_for(f64::from(room.width() * ui.pixels_per_point())) else {
         if sight.failure.is_some() {
             widgets::paint_icon(ui.painter(), room.center(), Icon::ImageOff, 28.0, tokens.weak);

@@ -29,7 +29,9 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
             }
             ui.add_space(theme::SPACE);
             for (name, value) in main_facts(state, photo) {
-                value.into_iter().for_each(|value| row(scene, ui, name, &value, 84.0));
+                if let Some(value) = value {
+                    row(scene, ui, name, &value, 84.0);
+                }
             }
             if let Some(inspection) = inspection.filter(|inspection| !inspection.fields.is_empty()) {
                 all_fields(scene, ui, &inspection.fields);

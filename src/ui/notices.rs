@@ -4,15 +4,14 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use eframe::egui::{
-    Align, Align2, Area, Frame, Label, Layout, Margin, Order, Pos2, ProgressBar, Rect, RichText, Role, Sense,
-    Shape, Ui, UiBuilder, Vec2, WidgetInfo, vec2,
+    Align, Label, Layout, Pos2, Rect, RichText, Role, Sense, Shape, StrokeKind, Ui, UiBuilder, Vec2,
+    WidgetInfo, vec2,
 };
 use lucide_icons::Icon;
 
 use super::theme::{self, Tokens};
 use super::{Scene, widgets};
 use crate::command::Command;
-use crate::state::Tone;
 
 /// Without a GPU every frame takes time from the decoders, so the spinner moves in few steps.
 const SPINNER_STEP: Duration = Duration::from_millis(100);
@@ -109,78 +108,10 @@ pub fn nothing_to_show(scene: &mut Scene, ui: &mut Ui) {
     });
 }
 
-/// Toasts, the progress of a long operation, and storage that does not answer.
-pub fn toasts(scene: &mut Scene, ui: &Ui, stage: Rect) {
-    let state = scene.state;
-    let (progress, stalled) =
-        (state.culler.pending().progress.filter(|progress| progress.total > 1), state.stalled_storage());
-    if state.toasts.iter().next().is_none() && progress.is_none() && stalled.is_none() {
-        return;
-    }
-    let place = stage.center_bottom() - vec2(0.0, theme::SPACE * 3.0);
-    Area::new(ui.scope_id().with("toasts"))
-        .order(Order::Foreground)
-        .pivot(Align2::CENTER_BOTTOM)
-        .fixed_pos(place)
-        .show(ui, |ui| {
-            ui.set_max_width((stage.width() - theme::SPACE * 4.0).clamp(100.0, 720.0));
-            if let Some(storage) = stalled {
-                toast(
-                    scene,
-                    ui,
-                    Tone::Problem,
-                    &format!("{} is not answering. Other folders still work.", storage.display()),
-                    None,
-                    None,
-                );
-            }
-            if let Some(progress) = progress {
-                let text = format!(
-                    "{} {} of {}",
-                    progress.activity,
-                    widgets::grouped(progress.done),
-                    widgets::photos(progress.total)
-                );
-                toast(
-                    scene,
-                    ui,
-                    Tone::Plain,
-                    &text,
-                    Some(progress.done as f32 / progress.total as f32),
-                    Some(Command::StopOperation),
-                );
-            }
-            state
-                .toasts
-                .iter()
-                .for_each(|shown| toast(scene, ui, shown.tone, &shown.text, None, shown.offer()));
-        });
-}
-
-fn toast(
-    scene: &mut Scene,
-    ui: &mut Ui,
-    tone: Tone,
-    text: &str,
-    progress: Option<f32>,
-    offer: Option<Command>,
-) {
-    Frame::popup(ui.style()).inner_margin(Margin::symmetric(14, 6)).show(ui, |ui| {
-        ui.horizontal(|ui| {
-            ui.set_min_height(theme::BUTTON);
-            if tone == Tone::Problem {
-                ui.label(widgets::icon_text(Icon::TriangleAlert, theme::ICON).color(scene.tokens.danger));
-            }
-            ui.scope(|ui| {
-                ui.set_max_width(ui.available_width() - if offer.is_some() { 80.0 } else { 0.0 });
-                ui.add(Label::new(text).wrap());
-            });
-            progress.into_iter().for_each(|done| {
-                _ = ui.add(
-                    ProgressBar::new(done).desired_width(120.0).desired_height(6.0).fill(scene.tokens.accent),
-                )
-            });
-            offer.into_iter().for_each(|command| scene.command_button(ui, command));
-        });
-    });
+/// Says what letting go of the dragged files will do.
+pub fn drop_target(scene: &mut Scene, ui: &mut Ui) {
+    let frame = ui.max_rect().shrink(theme::SPACE * 1.5);
+    ui.painter().rect_filled(ui.max_rect(), 0.0, scene.tokens.stage.gamma_multiply(0.9));
+    ui.painter().rect_stroke(frame, theme::RADIUS * 2, (2.0, scene.tokens.accent), StrokeKind::Inside);
+    message(ui, frame, Icon::ImageDown, "Drop to open", "The files stay where they are.", |_| ());
 }

@@ -6,8 +6,8 @@ use eframe::egui::{
 use lucide_icons::Icon;
 
 use super::picture::{Brush, Place};
-use super::{Scene, badges, gestures, layout, menus, notices, theme, widgets};
-use crate::base::{Marks, Size, Tier};
+use super::{Scene, badges, gestures, layout, menus, notices, overview, theme, widgets};
+use crate::base::{Marks, Tier};
 use crate::command::Command;
 use crate::state::{Action, DEADLINE, Pane, Placement, Sight};
 
@@ -33,10 +33,11 @@ fn show_pane(scene: &mut Scene, ui: &mut Ui, index: usize, pane: &Pane, rect: Re
         (Some(placement), _) => {
             paint_picture(scene, &painter, pane, &sight, placement);
             if placement.overflows && index == state.panes.active() {
-                overview(scene, ui, pane, &sight, placement, rect);
+                overview::show(scene, ui, pane, &sight, placement, rect);
             }
-            let remark = remark(scene, pane, &sight, placement);
-            remark.into_iter().for_each(|remark| notices::banner(ui, rect, &remark));
+            if let Some(remark) = remark(scene, pane, &sight, placement) {
+                notices::banner(ui, rect, &remark);
+            }
         }
         (None, Some(failure)) => {
             notices::message(ui, rect, Icon::ImageOff, &photo.name(), &notices::sentence(failure), |_| ())
@@ -125,41 +126,6 @@ fn remark(scene: &Scene, pane: &Pane, sight: &Sight, placement: Placement) -> Op
     }
 }
 
-/// A map of the whole picture, with the visible part outlined. Dragging on it pans.
-fn overview(scene: &mut Scene, ui: &Ui, pane: &Pane, sight: &Sight, placement: Placement, pane_rect: Rect) {
-    const BOUNDS: Size = Size::new(168, 168);
-    let Some(bitmap) = sight.bitmaps.first() else { return };
-    let turns = scene.state.marks(&pane.photo).turns;
-    let size = Size::new(placement.size[0] as u32, placement.size[1] as u32).scaled_into(BOUNDS);
-    let size = vec2(size.width as f32, size.height as f32);
-    let place = Place::fitted(
-        bitmap.size,
-        turns,
-        Rect::from_min_size(pane_rect.max - size - Vec2::splat(theme::SPACE * 2.0), size),
-    );
-    let map = place.rect();
-    ui.painter().rect_filled(map.expand(3.0), 3.0, theme::SCRIM);
-    Brush::new(ui.painter(), &mut scene.views.textures).paint(bitmap, None, place, false);
-
-    let pane_pixels = pane_rect.size() * ui.pixels_per_point();
-    let on_map =
-        |pixels: Vec2| {
-            map.lerp_inside(Vec2::from([0, 1].map(|axis| {
-                ((f64::from(pixels[axis]) - placement.corner[axis]) / placement.size[axis]) as f32
-            })))
-        };
-    let visible = Rect::from_min_max(on_map(Vec2::ZERO), on_map(pane_pixels)).intersect(map);
-    ui.painter().rect_stroke(visible, 0.0, (1.0, theme::SCRIM), StrokeKind::Outside);
-    ui.painter().rect_stroke(visible, 0.0, (1.5, theme::ON_SCRIM), StrokeKind::Inside);
-
-    let response = ui.interact(map, ui.scope_id().with("overview"), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Overview"));
-    if let Some(pointer) = response.interact_pointer_pos() {
-        let point = (map.clamp(pointer) - map.min) / map.size();
-        scene.send(Action::CentreOn([point.x.into(), point.y.into()]));
-    }
-}
-
 /// The name and marks on the picture itself, where the status line does not tell them.
 fn paint_tag(scene: &Scene, painter: &Painter, pane: &Pane) {
     let rect = painter.clip_rect().shrink(theme::SPACE * 1.5);
@@ -177,11 +143,12 @@ fn paint_tag(scene: &Scene, painter: &Painter, pane: &Pane) {
         rect.width() - 140.0,
     );
     start.x = widgets::paint_line(painter, start, name);
+    let marks = scene.state.shown_marks(&pane.photo);
     let mut unseen = painter.clone();
     unseen.set_invisible();
-    let marks_width = start.x - badges::paint(&unseen, start, &pane.photo, scene.state, scene.tokens);
+    let marks_width = start.x - badges::paint(&unseen, start, marks, scene.tokens);
     start.x += marks_width + if marks_width > 0.0 { theme::SPACE } else { 0.0 };
-    badges::paint(painter, start, &pane.photo, scene.state, scene.tokens);
+    badges::paint(painter, start, marks, scene.tokens);
     let tag =
         Rect::from_x_y_ranges(rect.left()..=start.x + theme::SPACE, rect.bottom() - 28.0..=rect.bottom());
     painter.set(backing, eframe::egui::Shape::rect_filled(tag, theme::RADIUS, scene.tokens.bar));

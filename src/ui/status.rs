@@ -17,7 +17,9 @@ const LABELS: [Command; 5] =
 pub fn show(scene: &mut Scene, ui: &mut Ui) {
     let state = scene.state;
     let right = |scene: &mut Scene, ui: &mut Ui| {
-        state.album.current().into_iter().for_each(|photo| marks(scene, ui, photo));
+        if let Some(photo) = state.album.current() {
+            marks(scene, ui, photo);
+        }
         saving(scene, ui);
     };
     widgets::bar(ui, scene, right, |scene, ui| {
@@ -26,7 +28,7 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
         if let Some(photo) = state.album.current() {
             ui.scope(|ui| {
                 ui.set_max_width((ui.available_width() - 100.0).max(60.0));
-                ui.add(Label::new(badges::title(photo).replace(char::is_control, " ")).truncate());
+                ui.add(Label::new(badges::title(photo)).truncate());
             });
         }
         for fact in facts(state).into_iter().flatten() {

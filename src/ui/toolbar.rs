@@ -113,7 +113,7 @@ fn breadcrumbs(scene: &mut Scene, ui: &mut Ui, folder: &Path) {
         .collect();
     for step in steps.into_iter().rev() {
         let colour = if step == folder { scene.tokens.text } else { scene.tokens.weak };
-        let name = RichText::new(name_of(step).replace(char::is_control, " ")).color(colour);
+        let name = RichText::new(name_of(step)).color(colour);
         if ui.add(Button::new(name).frame_when_inactive(false).truncate()).clicked() {
             scene.send(Action::OpenFolder(step.into()));
         }

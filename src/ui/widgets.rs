@@ -82,8 +82,7 @@ pub fn paint_icon(painter: &Painter, centre: Pos2, icon: Icon, size: f32, colour
 
 /// One line, cut short with an ellipsis.
 pub fn line(painter: &Painter, text: &str, size: f32, colour: Color32, width: f32) -> Arc<Galley> {
-    let mut job =
-        LayoutJob::simple_singleline(text.replace(char::is_control, " "), FontId::proportional(size), colour);
+    let mut job = LayoutJob::simple_singleline(text.into(), FontId::proportional(size), colour);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
     painter.layout_job(job)
 }

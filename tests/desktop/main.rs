@@ -2,16 +2,19 @@
 #![cfg(target_os = "linux")]
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod exchange;
+mod process;
 #[path = "../support/mod.rs"]
 mod support;
 mod x_server;
 
 use std::fs;
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
+use process::{Process, eventually};
 use support::write_photos;
-use x_server::{Desktop, Process, eventually};
+use x_server::Desktop;
 
 #[test]
 fn a_photo_opens_the_keys_step_and_quitting_writes_the_statistics() {
@@ -110,20 +113,28 @@ fn a_mark_survives_the_loss_of_the_display() {
 }
 
 #[test]
+fn full_screen_from_the_compositor_hides_the_bars_too() {
+    let Some(desktop) = Desktop::start_with_wayland() else { return };
+    let _kinora = desktop.run(desktop.kinora().arg(&write_photos(&desktop.home().join("photos"), 1)[0]));
+    desktop.wait_for(1);
+    let is_on_black = || desktop.middle_row(1000)[0] == [0; 3];
+    assert!(!is_on_black());
+    desktop.press("Super+Shift+f");
+    eventually("the photo alone", is_on_black);
+    desktop.press("f");
+    eventually("the window again", || !is_on_black());
+}
+
+#[test]
 fn a_photo_is_drawn_under_wayland() {
     let home = tempfile::TempDir::new().unwrap();
-    let mut weston = Command::new("weston");
-    weston.args(["--backend=headless-backend.so", "--socket=wayland-test", "--idle-time=0", "--no-config"]);
-    let Some(_weston) = Process::of_tool(weston.env("XDG_RUNTIME_DIR", home.path()).stdout(Stdio::null()))
-    else {
+    let Some(_weston) = process::weston(home.path(), &["--backend=headless-backend.so"], None) else {
         return;
     };
-    eventually("the compositor", || home.path().join("wayland-test").exists());
-
     let (paths, statistics) =
         (write_photos(&home.path().join("photos"), 3), home.path().join("statistics.json"));
-    let mut command = x_server::kinora(home.path());
-    command.env("WAYLAND_DISPLAY", "wayland-test").env("RUST_LOG", "kinora::loader=debug");
+    let mut command = process::kinora(home.path());
+    command.env("WAYLAND_DISPLAY", process::WAYLAND_SOCKET).env("RUST_LOG", "kinora::loader=debug");
     let log = home.path().join("log");
     let mut kinora = Process::start(
         command.stderr(fs::File::create(&log).unwrap()).arg("--stats").arg(&statistics).arg(&paths[0]),
@@ -143,7 +154,7 @@ fn without_a_display_or_without_the_file_the_message_says_so() {
     for (display, path, cause) in
         [(None, ".", "no display"), (Some("unix:4095"), "gone.jpg", "gone.jpg: No such file")]
     {
-        let output = x_server::kinora(home.path())
+        let output = process::kinora(home.path())
             .envs(display.map(|display| ("DISPLAY", display)))
             .arg(path)
             .output()
@@ -163,7 +174,7 @@ fn the_cache_is_filled_and_emptied_from_the_command_line() {
         cache.contains(&kinora::base::FileId::of(&paths[2].as_path().into()).unwrap(), 256)
     };
     assert!(
-        x_server::kinora(home.path()).args(["--index", "photos"]).status().unwrap().success() && is_cached()
+        process::kinora(home.path()).args(["--index", "photos"]).status().unwrap().success() && is_cached()
     );
-    assert!(x_server::kinora(home.path()).arg("--clear-cache").status().unwrap().success() && !is_cached());
+    assert!(process::kinora(home.path()).arg("--clear-cache").status().unwrap().success() && !is_cached());
 }

@@ -1,113 +1,65 @@
-//! A private X server with a window manager.
+//! A private X server with a window manager, and on it perhaps a Wayland compositor.
 
-use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat, KEY_PRESS_EVENT, KEY_RELEASE_EVENT};
+use x11rb::protocol::xproto::{
+    AtomEnum, BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, ImageFormat, KEY_PRESS_EVENT,
+    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT,
+};
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
+use crate::process::{self, Process, WAYLAND_SOCKET, eventually};
 use crate::support::{Colour, colour_of, number_of};
 
 const WIDTH: u16 = 1280;
 const HEIGHT: u16 = 800;
 
-#[track_caller]
-pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(30), "never came about: {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// With nothing of the surroundings but a home of its own.
-pub fn kinora(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kinora"));
-    command.env_clear().env("HOME", home).env("XDG_RUNTIME_DIR", home).current_dir(home);
-    command
-}
-
-/// Ends with the test.
-pub struct Process(Child);
-
-impl Process {
-    pub fn start(command: &mut Command) -> Self {
-        Self(command.spawn().unwrap())
-    }
-
-    /// `None`, with a notice, where the tool is not installed. `scripts/test` installs it, so in CI that is a failure.
-    pub fn of_tool(command: &mut Command) -> Option<Self> {
-        match command.stderr(Stdio::null()).spawn() {
-            Err(error) if error.kind() == ErrorKind::NotFound && std::env::var_os("CI").is_none() => {
-                eprintln!("skipped: {} is not installed", command.get_program().display());
-                None
-            }
-            child => Some(Self(child.unwrap())),
-        }
-    }
-
-    pub fn terminate(&self) {
-        kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
-    }
-
-    #[track_caller]
-    pub fn wait(&mut self) -> ExitStatus {
-        eventually("the program's end", || self.0.try_wait().unwrap().is_some());
-        self.0.wait().unwrap()
-    }
-
-    fn first_line(&mut self) -> String {
-        BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
-    }
-}
-
-impl Drop for Process {
-    /// Asks first, so that a server removes its socket and stops its own children.
-    fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
-            self.terminate();
-            let has_ended = |_| {
-                std::thread::sleep(Duration::from_millis(10));
-                !matches!(self.0.try_wait(), Ok(None))
-            };
-            if !(0..500).any(has_ended) {
-                self.0.kill().and_then(|()| self.0.wait()).ok();
-            }
-        }
-    }
-}
+pub type Point = [i16; 2];
 
 pub struct Desktop {
     connection: RustConnection,
     display: String,
+    compositor: Option<Process>,
     _manager: Process,
     server: Process,
     home: TempDir,
 }
 
 impl Desktop {
+    /// An empty spot of it, in a window that fills the screen.
+    pub const STATUS_LINE: Point = [WIDTH as i16 / 2, HEIGHT as i16 - 14];
+
     pub fn start() -> Option<Self> {
         let (home, screen) = (TempDir::new().unwrap(), format!("{WIDTH}x{HEIGHT}x24"));
         let options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &screen];
         let mut server = Process::of_tool(Command::new("Xvfb").args(options).stdout(Stdio::piped()))?;
-        let display = format!(":{}", server.first_line());
+        let display = format!(":{}", server.next_line());
         let mut manager = Command::new("openbox");
         manager.args(["--startup", "echo ready"]).env("DISPLAY", &display).env("HOME", home.path());
         let mut manager = Process::of_tool(manager.stdout(Stdio::piped()))?;
-        manager.first_line();
+        manager.next_line();
         Some(Self {
             connection: x11rb::connect(Some(&display)).unwrap().0,
             display,
+            compositor: None,
             _manager: manager,
             server,
             home,
         })
+    }
+
+    /// The compositor fills the screen, so that keys go in and pixels come out as they do without it.
+    pub fn start_with_wayland() -> Option<Self> {
+        let mut desktop = Self::start()?;
+        let (width, height) = (format!("--width={WIDTH}"), format!("--height={HEIGHT}"));
+        let options = ["--backend=x11-backend.so", "--use-pixman", "--fullscreen", &width, &height];
+        desktop.compositor = Some(process::weston(desktop.home(), &options, Some(&desktop.display))?);
+        Some(desktop)
     }
 
     pub fn home(&self) -> &Path {
@@ -115,11 +67,14 @@ impl Desktop {
     }
 
     pub fn kinora(&self) -> Command {
-        kinora(self.home())
+        process::kinora(self.home())
     }
 
     pub fn run(&self, command: &mut Command) -> Process {
-        Process::start(command.env("DISPLAY", &self.display))
+        Process::start(match self.compositor {
+            Some(_) => command.env("WAYLAND_DISPLAY", WAYLAND_SOCKET),
+            None => command.env("DISPLAY", &self.display),
+        })
     }
 
     pub fn lose_the_display(&mut self) {
@@ -129,15 +84,51 @@ impl Desktop {
 
     /// Keys such as `Right`, `z` or `Control+z`, once Kinora has the keyboard.
     pub fn press(&self, chord: &str) {
-        eventually("the focus", || self.title().ends_with("Kinora"));
+        eventually("the focus", || self.compositor.is_some() || self.title().ends_with("Kinora"));
         let codes: Vec<_> = chord.split('+').map(|key| self.code_of(key)).collect();
         let (presses, releases) = (
             codes.iter().map(|code| (KEY_PRESS_EVENT, code)),
             codes.iter().rev().map(|code| (KEY_RELEASE_EVENT, code)),
         );
         for (kind, code) in presses.chain(releases) {
-            self.connection.xtest_fake_input(kind, *code, 0, 0, 0, 0, 0).unwrap().check().unwrap();
+            self.send(kind, *code, [0, 0]);
         }
+    }
+
+    pub fn click(&self, place: Point) {
+        self.point_at(place);
+        self.send(BUTTON_PRESS_EVENT, 1, place);
+        self.send(BUTTON_RELEASE_EVENT, 1, place);
+    }
+
+    /// Keeps moving over `to` until the drag `has_arrived`, and lets go.
+    pub fn drag(&self, from: Point, to: Point, has_arrived: impl Fn() -> bool) {
+        self.point_at(from);
+        self.send(BUTTON_PRESS_EVENT, 1, from);
+        let wiggle = |[x, y]: Point| {
+            for offset in [10, 20, 30] {
+                self.send(MOTION_NOTIFY_EVENT, 0, [x + offset, y]);
+                std::thread::sleep(Duration::from_millis(30));
+            }
+        };
+        wiggle(from);
+        eventually("the drag's arrival", || {
+            wiggle(to);
+            has_arrived()
+        });
+        wiggle(to);
+        self.send(BUTTON_RELEASE_EVENT, 1, to);
+    }
+
+    /// The compositor adds up movements, so its pointer is first driven into a corner along with ours.
+    fn point_at(&self, place: Point) {
+        for stop in [[WIDTH as i16 - 1, HEIGHT as i16 - 1], [0, 0], place] {
+            self.send(MOTION_NOTIFY_EVENT, 0, stop);
+        }
+    }
+
+    fn send(&self, event: u8, detail: u8, [x, y]: Point) {
+        self.connection.xtest_fake_input(event, detail, 0, 0, x, y, 0).unwrap().check().unwrap();
     }
 
     /// Of the window that has the keyboard.
@@ -155,8 +146,21 @@ impl Desktop {
     }
 
     pub fn shows_anywhere(&self, number: usize) -> bool {
-        self.pixels(0, 0, WIDTH, HEIGHT / 3).into_iter().filter(|pixel| is_photo(*pixel, number)).count()
-            > 5000
+        self.find(|pixel| is_photo(pixel, number), 5000).is_some()
+    }
+
+    pub fn shows_a_toast(&self) -> bool {
+        const ITS_GREY: Colour = [48; 3];
+        self.pixels(WIDTH / 2, HEIGHT - 100, 1, 50).into_iter().filter(|pixel| *pixel == ITS_GREY).count()
+            > 10
+    }
+
+    /// The middle of the pixels that are `sought`, if there are at least so many.
+    pub fn find(&self, sought: impl Fn(Colour) -> bool, at_least: usize) -> Option<Point> {
+        let (pixels, width) = (self.pixels(0, 0, WIDTH, HEIGHT), usize::from(WIDTH));
+        let found: Vec<_> = (0..pixels.len()).filter(|&index| sought(pixels[index])).collect();
+        let mean = |of: &dyn Fn(&usize) -> usize| (found.iter().map(of).sum::<usize>() / found.len()) as i16;
+        (found.len() >= at_least).then(|| [mean(&|index| index % width), mean(&|index| index / width)])
     }
 
     pub fn middle_row(&self, width: u16) -> Vec<Colour> {
@@ -186,7 +190,9 @@ impl Desktop {
             "Left" => 0xFF51,
             "Right" => 0xFF53,
             "End" => 0xFF57,
+            "Shift" => 0xFFE1,
             "Control" => 0xFFE3,
+            "Super" => 0xFFEB,
             "Delete" => 0xFFFF,
             character => character.parse::<char>().unwrap().into(),
         };

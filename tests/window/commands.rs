@@ -1,9 +1,11 @@
 //! The palette, the help sheet, settings, and what is remembered.
 
+use eframe::egui::accesskit::{Action, Role};
+use egui_kittest::kittest::NodeT;
 use kinora::state::Environment;
 
 use crate::rig::{Home, Rig};
-use crate::support::write_photos;
+use crate::support::{exif, jpeg, write_photos};
 
 #[test]
 fn the_palette_finds_and_runs_a_command() {
@@ -64,4 +66,34 @@ fn the_statistics_name_the_bottleneck() {
     rig.until_showing(1);
     rig.press(&["F3"]);
     rig.until("the overlay", |rig| rig.says("sets the pace") && rig.says("Prefetch") && rig.says("Decoding"));
+}
+
+#[test]
+fn in_every_view_all_that_can_be_clicked_or_focused_has_a_name() {
+    let home = Home::new();
+    home.write("trip/1.jpg", jpeg(2000, 1500, 1, Some(&exif(1, &[]))));
+    let mut rig = home.open(&home.path("photos/trip"));
+    rig.until_showing(1);
+    let views = ["I", "Alt+1", "Alt+0", "Enter", "T", "Z", "Ctrl+K", "F1", "Ctrl+,", "F2"];
+    for keys in views {
+        rig.press(&[keys]);
+        rig.until("the details", |rig| rig.says("Orientation") || rig.says("Nothing matches"));
+        (0..3).for_each(|_| rig.frame());
+        let nodes = rig.harness.root().children_recursive().map(|node| node.accesskit_node());
+        // egui makes these itself, and their role says it all.
+        for node in nodes.filter(|node| node.role() != Role::ScrollBar) {
+            let is_control =
+                [Action::Click, Action::Focus].iter().any(|action| node.data().supports_action(*action));
+            let name = if node.label_comes_from_value() { node.value() } else { node.label() };
+            assert!(
+                !is_control || name.is_some_and(|name| !name.is_empty()),
+                "after {keys}: {:?}",
+                node.data()
+            );
+        }
+        if rig.state().sheet.is_some() {
+            rig.press(&["Escape"]);
+            rig.frame();
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Zoom, compare, details, animation and the slideshow.
 
 use kinora::base::Size;
+use kinora::state::Environment;
 
 use crate::rig::{Home, Rig, png};
 use crate::support::{colour_of, exif, jpeg, write_photos};
@@ -152,5 +153,21 @@ fn an_animation_plays_pauses_and_steps() {
     for (key, number) in [(".", 3), (",", 2), (",", 1)] {
         rig.press(&[key]);
         rig.until(key, |rig| rig.numbers() == [number] && rig.says(&format!("Frame {number}")));
+    }
+}
+
+#[test]
+fn on_a_monitor_with_another_profile_the_picture_is_made_anew() {
+    const WIDE: [i32; 2] = [1920, 0];
+    let profile =
+        |monitor| (monitor == Some(WIDE)).then(|| moxcms::ColorProfile::new_bt2020().encode().unwrap());
+    let home = Home::new();
+    let path = home.write("red.png", png(64, 64, |_, _| [255, 0, 0, 255]));
+    let mut rig = Rig::open(Environment { monitor_profile: Some(profile), ..home.environment() }, &path, 1.0);
+    for (monitor, is_pure) in [([0, 0], true), (WIDE, false), ([0, 0], true)] {
+        rig.state().suit_monitor(monitor);
+        rig.until("the monitor's own red", |rig| {
+            rig.drawn().first().is_some_and(|(red, _)| (red.pixel(0, 0) == [255, 0, 0, 255]) == is_pure)
+        });
     }
 }

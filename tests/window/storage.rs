@@ -61,3 +61,15 @@ fn a_folder_that_vanishes_says_so() {
     rig.press(&["F5"]);
     rig.until("the message", |rig| rig.says("Cannot read this folder"));
 }
+
+#[test]
+fn paths_that_are_looked_up_late_do_not_pull_the_user_away() {
+    let home = Home::new();
+    let (slow, quick) = (write_photos(&home.path("nas"), 1), write_photos(&home.path("card"), 2));
+    let mut rig = home.open(&home.photos());
+    // What comes of the first is applied in a later frame, by when the user has gone elsewhere.
+    rig.harness.state_mut().state.apply(Action::OpenPaths(slow));
+    rig.harness.state_mut().state.apply(Action::OpenFolder(quick[0].parent().unwrap().into()));
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    rig.until("the card's photos", |rig| rig.numbers() == [1, 2]);
+}

@@ -16,8 +16,16 @@ const KNOWN_EDITORS: [&str; 5] = ["gimp", "darktable", "krita", "rawtherapee", "
 const MOST_WINDOWS: usize = 16;
 
 pub fn has_display() -> bool {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    is_wayland() || is_set("DISPLAY")
+}
+
+/// The window library prefers it where there are both.
+pub fn is_wayland() -> bool {
+    is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET")
+}
+
+fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 pub fn show_in_file_manager(path: &Path) -> io::Result<()> {

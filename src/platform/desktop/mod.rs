@@ -15,6 +15,8 @@ use std::process::Command;
 
 pub use paths::{path_from_argument, paths_from_lines, percent_encoded};
 pub use system::has_display;
+#[cfg(target_os = "linux")]
+pub use system::is_wayland;
 
 use launch::launch;
 

@@ -1,0 +1,38 @@
+//! Follows what the window manager does to the window.
+
+use eframe::egui::Context;
+use winit::window::Window;
+
+use crate::config::WindowPlace;
+use crate::state::State;
+
+/// What the window system said last. Only a change counts, because its answers lag behind our requests.
+#[derive(Default)]
+pub struct Surroundings {
+    is_full_screen: bool,
+    /// The monitor's corner, and whether the window has the keyboard.
+    monitor: Option<([i32; 2], bool)>,
+}
+
+impl Surroundings {
+    pub fn follow_window(&mut self, ctx: &Context, state: &mut State) {
+        let (is_full_screen, maximised) = ctx.input(|input| {
+            (input.viewport().fullscreen.unwrap_or(false), input.viewport().maximized.unwrap_or(false))
+        });
+        if std::mem::replace(&mut self.is_full_screen, is_full_screen) != is_full_screen {
+            state.full_screen = is_full_screen;
+        }
+        if !state.full_screen && !is_full_screen {
+            state.session.window = Some(WindowPlace { size: ctx.content_rect().size().into(), maximised });
+        }
+    }
+
+    /// Each monitor has its own profile, and the user may have changed it while in another window.
+    pub fn follow_monitor(&mut self, ctx: &Context, window: &Window, state: &State) {
+        let Some(corner) = window.current_monitor().map(|monitor| monitor.position().into()) else { return };
+        let monitor = Some((corner, ctx.input(|input| input.focused)));
+        if state.has_drawn_a_picture() && std::mem::replace(&mut self.monitor, monitor) != monitor {
+            state.suit_monitor(corner);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Wayland's data device, which carries both the clipboard and drags.
+//!
+//! winit 0.30 reports no drops there. GNOME serves only one data device for each program, so a second
+//! one beside a clipboard library's would not do.
+
+#![expect(unsafe_code, reason = "the window's connection is only to be had as a pointer")]
+
+mod listener;
+
+use std::io::{self, Cursor, ErrorKind, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use image::{ImageFormat, RgbaImage};
+use parking_lot::Mutex;
+use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use wayland_client::backend::Backend;
+use wayland_client::globals::registry_queue_init;
+use wayland_client::protocol::wl_data_device::WlDataDevice;
+use wayland_client::protocol::wl_data_device_manager::WlDataDeviceManager;
+use wayland_client::protocol::wl_data_offer::WlDataOffer;
+use wayland_client::protocol::wl_seat::WlSeat;
+use wayland_client::{Connection, Proxy, QueueHandle};
+
+use super::{Clipboard, Drag};
+use listener::{Listener, Notes, Terms};
+
+const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
+/// Holds the paths of half a million files.
+const MOST_BYTES: u64 = 64 << 20;
+
+pub struct DataDevice {
+    connection: Connection,
+    queue: QueueHandle<Listener>,
+    manager: WlDataDeviceManager,
+    device: WlDataDevice,
+    notes: Arc<Mutex<Notes>>,
+}
+
+impl DataDevice {
+    /// `None` if the display is not Wayland's, or has no keyboard or pointer.
+    pub fn start(
+        display: impl HasDisplayHandle + Send + Sync + 'static,
+        on_drag: impl Fn(Drag) + Send + Sync + 'static,
+    ) -> Option<Self> {
+        let RawDisplayHandle::Wayland(raw) = display.display_handle().ok()?.as_raw() else { return None };
+        std::mem::forget(display);
+        // SAFETY: the pointer is valid until its owner is dropped, which now never happens.
+        let backend = unsafe { Backend::from_foreign_display(raw.display.as_ptr().cast()) };
+        let connection = Connection::from_backend(backend);
+
+        let (globals, mut events) = registry_queue_init(&connection).ok()?;
+        let queue = events.handle();
+        let seat: WlSeat = globals.bind(&queue, 1..=1, ()).ok()?;
+        let manager: WlDataDeviceManager = globals.bind(&queue, 3..=3, ()).ok()?;
+        let device = manager.get_data_device(&seat, &queue, ());
+
+        let notes = Arc::default();
+        let mut listener = Listener::new(Arc::clone(&notes), Arc::new(on_drag));
+        let listen = move || while events.blocking_dispatch(&mut listener).is_ok() {};
+        std::thread::Builder::new().name("clipboard".into()).spawn(listen).ok()?;
+        Some(Self { connection, queue, manager, device, notes })
+    }
+
+    fn offer(&self, media_types: &[&str], content: Vec<u8>) -> io::Result<()> {
+        let source = self.manager.create_data_source(&self.queue, Arc::<[u8]>::from(content));
+        for &media_type in media_types {
+            source.offer(media_type.into());
+        }
+        self.device.set_selection(Some(&source), self.notes.lock().last_input);
+        self.connection.flush().map_err(io::Error::other)
+    }
+}
+
+impl Clipboard for DataDevice {
+    fn text(&self) -> io::Result<String> {
+        let offer = self.notes.lock().clipboard.clone().ok_or(ErrorKind::NotFound)?;
+        let media_type = TEXT.into_iter().find(|text| has(&offer, text)).ok_or(ErrorKind::NotFound)?;
+        io::read_to_string(receive(&self.connection, &offer, media_type)?)
+    }
+
+    fn set_text(&self, text: String) -> io::Result<()> {
+        self.offer(&TEXT, text.into())
+    }
+
+    fn set_picture(&self, picture: RgbaImage) -> io::Result<()> {
+        let mut png = Cursor::new(Vec::new());
+        picture.write_to(&mut png, ImageFormat::Png).map_err(io::Error::other)?;
+        self.offer(&["image/png"], png.into_inner())
+    }
+}
+
+fn has(offer: &WlDataOffer, media_type: &str) -> bool {
+    terms_say(offer, |terms| terms.media_types.iter().any(|offered| offered == media_type))
+}
+
+fn terms_say(offer: &WlDataOffer, question: impl FnOnce(&Terms) -> bool) -> bool {
+    offer.data::<Mutex<Terms>>().is_some_and(|terms| question(&terms.lock()))
+}
+
+/// Asks the other program for its content, which it writes into a pipe.
+fn receive(
+    connection: &Connection,
+    offer: &WlDataOffer,
+    media_type: &str,
+) -> io::Result<io::Take<PipeReader>> {
+    let (reader, writer) = io::pipe()?;
+    offer.receive(media_type.into(), writer.as_fd());
+    connection.flush().map_err(io::Error::other)?;
+    Ok(reader.take(MOST_BYTES))
+}

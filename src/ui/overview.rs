@@ -1,0 +1,42 @@
+//! A map of a zoomed picture, with the visible part outlined. Dragging on it pans.
+
+use eframe::egui::{Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
+
+use super::picture::{Brush, Place};
+use super::{Scene, theme};
+use crate::base::Size;
+use crate::state::{Action, Pane, Placement, Sight};
+
+pub fn show(scene: &mut Scene, ui: &Ui, pane: &Pane, sight: &Sight, placement: Placement, pane_rect: Rect) {
+    const BOUNDS: Size = Size::new(168, 168);
+    let Some(bitmap) = sight.bitmaps.first() else { return };
+    let turns = scene.state.marks(&pane.photo).turns;
+    let size = Size::new(placement.size[0] as u32, placement.size[1] as u32).scaled_into(BOUNDS);
+    let size = vec2(size.width as f32, size.height as f32);
+    let place = Place::fitted(
+        bitmap.size,
+        turns,
+        Rect::from_min_size(pane_rect.max - size - Vec2::splat(theme::SPACE * 2.0), size),
+    );
+    let map = place.rect();
+    ui.painter().rect_filled(map.expand(3.0), 3.0, theme::SCRIM);
+    Brush::new(ui.painter(), &mut scene.views.textures).paint(bitmap, None, place, false);
+
+    let pane_pixels = pane_rect.size() * ui.pixels_per_point();
+    let on_map =
+        |pixels: Vec2| {
+            map.lerp_inside(Vec2::from([0, 1].map(|axis| {
+                ((f64::from(pixels[axis]) - placement.corner[axis]) / placement.size[axis]) as f32
+            })))
+        };
+    let visible = Rect::from_min_max(on_map(Vec2::ZERO), on_map(pane_pixels)).intersect(map);
+    ui.painter().rect_stroke(visible, 0.0, (1.0, theme::SCRIM), StrokeKind::Outside);
+    ui.painter().rect_stroke(visible, 0.0, (1.5, theme::ON_SCRIM), StrokeKind::Inside);
+
+    let response = ui.interact(map, ui.scope_id().with("overview"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Overview"));
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let point = (map.clamp(pointer) - map.min) / map.size();
+        scene.send(Action::CentreOn([point.x.into(), point.y.into()]));
+    }
+}
