@@ -6,6 +6,9 @@ mod commands;
 mod culling;
 mod grid;
 mod looking;
+#[cfg(target_os = "linux")]
+mod other_program;
+#[cfg(target_os = "linux")]
 mod random_user;
 mod rig;
 mod storage;

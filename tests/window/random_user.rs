@@ -2,10 +2,8 @@
 //!
 //! `KINORA_RANDOM_STEPS` sets the length of the run, and `KINORA_RANDOM_SEED` its seed.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,10 +13,9 @@ use kinora::command::{Command, Group};
 use kinora::schedule::Lane;
 use kinora::state::{Action, Click, Dialog, Effect, Room, Sheet, State, View};
 use strum::IntoEnumIterator;
-use walkdir::WalkDir;
 
+use crate::other_program::{NAMES, OtherProgram, any_name_for, number_of_name};
 use crate::rig::{Home, PATIENCE, number_in};
-use crate::support::photo;
 use crate::tamper::Fault;
 
 const STEPS_IN_A_ROUND: usize = 1000;
@@ -27,73 +24,22 @@ const STEPS_IN_A_ROUND: usize = 1000;
 const LEFT_OUT: [Command; 4] =
     [Command::ParentFolder, Command::CopyPicture, Command::ShowInFolder, Command::OpenInEditor];
 
-/// A photo's number is part of its name and its colour. The other program replaces a file only with
-/// one of a number that is equal modulo this, so that a name always tells which pixels may go with it.
-const NAMES: usize = 32;
-
 struct Round {
     home: Home,
     state: State,
     random: Rng,
-    /// Whatever the other program has written, and not itself removed since, must stay somewhere.
-    kept: HashMap<PathBuf, Vec<u8>>,
-    files_made: usize,
-    /// What was done to files, to explain a loss.
-    diary: Vec<String>,
+    other_program: OtherProgram,
 }
 
 impl Round {
-    fn new(seed: u64, pictures: &[Vec<u8>]) -> Self {
-        let home = Home::new();
+    fn new(seed: u64) -> Self {
+        let (home, mut random) = (Home::new(), Rng::with_seed(seed));
         home.write_settings("[performance]\nmemory_cache_mb = 1\n");
-        let state = State::start(home.environment(), |_| {}).unwrap();
-        let mut round = Self {
-            home,
-            state,
-            random: Rng::with_seed(seed),
-            kept: HashMap::new(),
-            files_made: 0,
-            diary: Vec::new(),
-        };
-        (0..30).for_each(|_| round.add_file(pictures));
-        round.state.open_at_start(vec![round.home.photos()]).unwrap();
-        round
-    }
-
-    /// Bytes after the end of the JPEG make every file's content its own.
-    fn write(&mut self, path: PathBuf, picture: &[u8]) {
-        self.files_made += 1;
-        self.diary.push(format!("another program writes {}", path.display()));
-        let content = [picture, self.files_made.to_string().as_bytes()].concat();
-        fs::rename(self.home.write(self.home.path("incoming"), &content), &path).unwrap();
-        self.kept.insert(path, content);
-    }
-
-    fn add_file(&mut self, pictures: &[Vec<u8>]) {
-        let number = self.random.usize(..NAMES);
-        self.write(self.home.photos().join(format!("{number} {}.jpg", self.files_made)), &pictures[number]);
-    }
-
-    /// Plays another program. It keeps to files that are where it put them, and whose place is settled.
-    fn change_a_file(&mut self, pictures: &[Vec<u8>]) {
-        let mut paths: Vec<_> = self.kept.keys().cloned().collect();
-        paths.sort();
-        let is_settled = |path: &PathBuf| {
-            self.state.culler.pending().progress.is_none()
-                && fs::read(path).ok().as_ref() == self.kept.get(path)
-        };
-        let Some(path) = self.random.choice(paths).filter(is_settled) else { return self.add_file(pictures) };
-        let picture = &pictures[number_of_name(&path) + NAMES * self.random.usize(..2)];
-        let cut = self.random.usize(..picture.len());
-        match self.random.u8(..4) {
-            0 => self.add_file(pictures),
-            1 => self.write(path, picture),
-            2 => self.write(path, &picture[..cut]),
-            _ => {
-                fs::remove_file(&path).unwrap();
-                self.kept.remove(&path);
-            }
-        }
+        let mut other_program = OtherProgram::new(&home);
+        (0..30).for_each(|_| other_program.add_a_file(&mut random));
+        let mut state = State::start(home.environment(), |_| {}).unwrap();
+        state.open_at_start(vec![home.photos()]).unwrap();
+        Self { home, state, random, other_program }
     }
 
     fn change_the_faults(&mut self) {
@@ -138,19 +84,17 @@ impl Round {
     fn answer(&mut self) {
         let answer = match self.state.sheet.take() {
             Some(Sheet::Rename(photo)) => {
-                let name = format!("{} renamed {}", number_of_name(&photo.path), self.random.usize(..3));
+                let name = any_name_for(number_of_name(&photo.path), &mut self.random);
                 Some(Action::Rename(photo, name))
             }
             Some(Sheet::ConfirmDeletion(targets))
                 if targets.len() == 1 && self.state.culler.pending().progress.is_none() =>
             {
-                let content = fs::read(&targets[0].photo.path).ok();
-                self.kept.retain(|_, kept| Some(&*kept) != content.as_ref());
+                self.other_program.note_deletion(&targets[0].photo.path);
                 Some(Action::DeleteForever(targets))
             }
             _ => None,
         };
-        self.diary.extend(answer.as_ref().map(|answer| format!("{answer:?}")));
         let destinations = self.state.take_effects().into_iter().filter_map(|effect| match effect {
             Effect::Ask(Dialog::Destination(transfer, targets), _) => {
                 Some(Action::Transfer(transfer, targets, self.home.path("elsewhere")))
@@ -227,21 +171,8 @@ impl Round {
             self.state.update(true);
         }
         self.state.finish();
-        let files = WalkDir::new(self.home.path("")).into_iter().flatten();
-        let everywhere: BTreeSet<_> = files.filter_map(|file| fs::read(file.path()).ok()).collect();
-        for (path, content) in &self.kept {
-            assert!(
-                everywhere.contains(content),
-                "{} was lost or changed: {:#?}",
-                path.display(),
-                self.diary
-            );
-        }
+        assert_eq!(self.other_program.lost(&self.home.path("")), [] as [&PathBuf; 0], "lost or changed");
     }
-}
-
-fn number_of_name(path: &Path) -> usize {
-    path.file_name().unwrap().to_str().unwrap().split(' ').next().unwrap().parse().unwrap()
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -250,16 +181,15 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn name_and_pixels_agree_queues_stay_bounded_and_no_picture_is_lost() {
-    let pictures: Vec<_> = (0..NAMES * 2).map(photo).collect();
     let first_seed = setting("KINORA_RANDOM_SEED", 1);
     for seed in
         first_seed..first_seed + setting("KINORA_RANDOM_STEPS", 4000).div_ceil(STEPS_IN_A_ROUND as u64)
     {
         println!("seed {seed}");
-        let mut round = Round::new(seed, &pictures);
+        let mut round = Round::new(seed);
         for step in 0..STEPS_IN_A_ROUND {
             match round.random.u8(..20) {
-                0 => round.change_a_file(&pictures),
+                0 => round.other_program.change_a_file(&mut round.random),
                 1 => round.change_the_faults(),
                 _ => round.act(),
             }
