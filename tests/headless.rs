@@ -325,6 +325,42 @@ mod isolation {
         assert!(is_near(rendered.unwrap().bitmap.pixel(16, 44), BLUE));
     }
 
+    /// Three frames of one pixel, on a canvas that is too large to compose in the window's process.
+    fn large_animation() -> Input {
+        let mut encoder = gif::Encoder::new(Vec::new(), 2100, 1000, &[RED, BLUE].concat()).unwrap();
+        for delay in 2..5 {
+            let dot = gif::Frame::from_indexed_pixels(1, 1, [delay as u8 % 2], None);
+            encoder.write_frame(&gif::Frame { delay, ..dot }).unwrap();
+        }
+        Input::from_bytes(&encoder.into_inner().unwrap())
+    }
+
+    fn play<'a>(
+        pipeline: &'a Pipeline,
+        input: &Input,
+    ) -> impl Iterator<Item = LoadResult<(Bitmap, Duration)>> + use<'a> {
+        pipeline.frames(input, &pipeline::probe(input).unwrap(), Size::square(u32::MAX)).unwrap()
+    }
+
+    #[test]
+    fn a_large_animation_plays_in_a_child_that_is_then_reused() {
+        let (folder, pipeline) = watched(":");
+        let frames = play(&pipeline, &large_animation()).map(Result::unwrap);
+        let seen = Vec::from_iter(frames.map(|(bitmap, delay)| (bitmap.pixel(0, 0)[0], delay.as_millis())));
+        assert_eq!((seen, children(&folder).len()), (vec![(200, 20), (0, 30), (200, 40)], 1));
+        assert_loads(&pipeline);
+        assert_eq!(children(&folder).len(), 1);
+    }
+
+    #[test]
+    fn an_animation_ends_with_its_child_and_its_child_with_it() {
+        let (folder, pipeline) = watched("kill -KILL $$");
+        let frames = Vec::from_iter(play(&pipeline, &large_animation()));
+        assert!(matches!(frames[..], [Err(LoadError::Crashed(_))]));
+        assert!(play(&pipeline, &large_animation()).next().unwrap().is_ok());
+        wait_until(|| is_gone(&children(&folder)[1]));
+    }
+
     #[test]
     fn a_crash_costs_one_picture() {
         let (_folder, pipeline) = watched("kill -KILL $$");

@@ -9,6 +9,8 @@ use crate::base::{Cancel, LoadError, LoadResult, Size};
 
 /// The canvas, its copy in the frame, the state to restore, the patch and the patch's source.
 const CANVASES_AT_ONCE: u64 = 5;
+/// Full HD. A few bytes can claim any canvas, so a larger one is composed in a child process.
+const MODEST_AREA: u64 = 1920 * 1080;
 
 /// What one frame paints.
 pub struct Patch {
@@ -57,7 +59,11 @@ pub fn first_frame(mut frames: Frames) -> LoadResult<Raster> {
 /// `rendition`, with what it costs to compose its frames.
 pub fn on_canvas(rendition: Rendition) -> Rendition {
     let canvases = rendition.size.area().saturating_mul(4 * CANVASES_AT_ONCE);
-    Rendition { working_memory: rendition.working_memory.saturating_add(canvases), ..rendition }
+    Rendition {
+        working_memory: rendition.working_memory.saturating_add(canvases),
+        needs_isolation: rendition.needs_isolation || rendition.size.area() > MODEST_AREA,
+        ..rendition
+    }
 }
 
 /// Browsers take the shortest delays for mistakes, and authors rely on that.

@@ -33,6 +33,8 @@ pub use raster::{Layout, Raster};
 use std::io;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Input, LoadError, LoadResult, Size};
 
 const ENDS_EARLY: &str = "it ends too early";
@@ -101,6 +103,7 @@ impl<'a> Request<'a> {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Frame {
     pub raster: Raster,
     /// How long the frame stays, as browsers play it.

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::ColourSpace;
 use crate::base::Size;
 
+#[derive(Serialize, Deserialize)]
 pub struct Raster {
     pub size: Size,
     pub layout: Layout,
     /// Rows from the top, with no padding.
+    #[serde(skip)]
     pub samples: Vec<u8>,
     /// Set where this rendition has a colour space other than the header's.
     pub colour: Option<ColourSpace>,

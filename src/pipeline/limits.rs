@@ -11,6 +11,14 @@ pub fn check_pixels(size: Size) -> LoadResult<()> {
     }
 }
 
+/// Frames are outside the loader's memory budget. The limit is above 8K video.
+pub fn check_animation(canvas: Size) -> LoadResult<()> {
+    match canvas.area() {
+        ..=40_000_000 => Ok(()),
+        _ => Err(LoadError::TooLarge(format!("{canvas} pixels, and an animation may have 40 megapixels"))),
+    }
+}
+
 pub fn check_memory(needed: u64) -> LoadResult<()> {
     let allowed = total_memory() / 4 * 3;
     if needed <= allowed {

@@ -8,8 +8,8 @@ use parking_lot::RwLock;
 
 use super::bands::{Bands, uninterrupted};
 use super::colour::{self, Destination};
-use super::isolation::Pool;
-use super::limits::{check_memory, check_pixels};
+use super::isolation::{Pool, Work};
+use super::limits::{check_animation, check_memory, check_pixels};
 use super::orient::upright;
 use super::panics::contained;
 use super::plan::Origin;
@@ -124,19 +124,24 @@ impl Pipeline {
 
     /// One pass through an animation, in the display's colours, with the time that each frame stays.
     /// It ends after the first error.
-    pub fn frames(
-        &self,
+    pub fn frames<'a>(
+        &'a self,
         input: &Input,
         probe: &Probe,
         bounds: Size,
-    ) -> LoadResult<impl Iterator<Item = LoadResult<(Bitmap, Duration)>> + use<>> {
-        // A canvas, the one that a frame may go back to, the frame itself and the copy that is handed out.
-        check_memory(probe.size.area().saturating_mul(4 * 4))?;
-        let mut frames = Some(contained(|| probe.format.frames(input, &probe.header))?);
-        let (cancel, orientation, space) =
-            (input.cancel().clone(), probe.orientation, probe.colour().clone());
-        let size = orientation.applied_to(probe.size.shrunk_into(bounds));
-        let display = self.destination(Output::Display);
+    ) -> LoadResult<impl Iterator<Item = LoadResult<(Bitmap, Duration)>> + use<'a>> {
+        let plan = plan(probe, Target::Fit(bounds), 0).ok_or(LoadError::NotAPicture)?;
+        let (request, memory) = (plan.request(probe, 1), plan.memory(probe));
+        check_animation(probe.size)?;
+        check_memory(memory)?;
+        let mut frames: Option<Box<dyn Iterator<Item = _>>> = Some(match self.children_for(&plan) {
+            Some(children) => {
+                Box::new(children.frames(Work { format: probe.format, input, request: &request, memory })?)
+            }
+            None => contained(|| probe.format.frames(input, &probe.header))?,
+        });
+        let (size, orientation, space) = (request.size, probe.orientation, probe.colour().clone());
+        let (cancel, display) = (input.cancel().clone(), self.destination(Output::Display));
         Ok(std::iter::from_fn(move || {
             let mut remaining = frames.take()?;
             let next = contained(|| {
@@ -148,6 +153,10 @@ impl Pipeline {
             frames = matches!(next, Ok(Some(_))).then_some(remaining);
             cancel.check().and(next).transpose()
         }))
+    }
+
+    fn children_for(&self, plan: &Plan) -> Option<&Pool> {
+        self.children.as_ref().filter(|_| plan.rendition.needs_isolation)
     }
 
     fn destination(&self, output: Output) -> Arc<Destination> {
@@ -185,8 +194,8 @@ impl Pipeline {
         let (format, request, memory) = (plan.format(probe), plan.request(probe, cores), plan.memory(probe));
         check_pixels(if probe.header.content == Content::Vector { plan.size } else { plan.full_size })?;
         check_memory(memory)?;
-        let decode = |input| match self.children.as_ref().filter(|_| plan.rendition.needs_isolation) {
-            Some(children) => children.decode(format, input, &request, memory),
+        let decode = |input| match self.children_for(plan) {
+            Some(children) => children.decode(Work { format, input, request: &request, memory }),
             None => format.decode(input, &request),
         };
         if plan.origin != Origin::ExifThumbnail {

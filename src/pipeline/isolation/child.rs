@@ -9,22 +9,25 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
 use super::DECODER_FLAG;
-use super::protocol::{Job, read_reply};
+use super::protocol::{Job, Reply, read_reply};
 use crate::base::{Cancel, LoadError, LoadResult};
-use crate::decode::Raster;
+use crate::platform::process::thread_niceness;
 
 const CANCEL_POLL: Duration = Duration::from_millis(2);
 
 /// A thread of its own does all that blocks, so the caller is free as soon as it cancels.
 /// Dropping this kills the process.
 pub struct Child {
+    /// Inherited from the thread that started it, and not to be undone.
+    pub niceness: i32,
     process: Option<process::Child>,
     tasks: Sender<Task>,
-    replies: Receiver<io::Result<LoadResult<Raster>>>,
+    replies: Receiver<io::Result<Reply>>,
 }
 
 enum Task {
-    Exchange(Box<Job>),
+    Send(Box<Job>),
+    Receive,
     /// Giving back a large process's memory takes tens of milliseconds.
     Reap(process::Child),
 }
@@ -40,7 +43,7 @@ impl Child {
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let ((tasks, to_do), (done, replies)) = (unbounded(), unbounded());
-        let child = Self { process: Some(process), tasks, replies };
+        let child = Self { niceness: thread_niceness(), process: Some(process), tasks, replies };
         thread::Builder::new().name("decoder-pipe".into()).spawn(move || attend(pipes, &to_do, &done))?;
         Ok(child)
     }
@@ -49,10 +52,14 @@ impl Child {
         self.process.as_mut().is_some_and(|process| matches!(process.try_wait(), Ok(None)))
     }
 
+    pub fn send(&self, job: Job) {
+        self.tasks.send(Task::Send(Box::new(job))).ok();
+    }
+
     /// The outer error means that this child is of no more use. The inner one is the decoder's.
-    pub fn ask(&mut self, job: Job, cancel: &Cancel, patience: Duration) -> LoadResult<LoadResult<Raster>> {
+    pub fn receive(&mut self, cancel: &Cancel, patience: Duration) -> LoadResult<Reply> {
         let deadline = Instant::now() + patience;
-        self.tasks.send(Task::Exchange(Box::new(job))).ok();
+        self.tasks.send(Task::Receive).ok();
         while Instant::now() < deadline {
             match self.replies.recv_timeout(CANCEL_POLL) {
                 Ok(Ok(reply)) => return Ok(reply),
@@ -85,15 +92,17 @@ impl Drop for Child {
 fn attend(
     (mut jobs, replies): (ChildStdin, ChildStdout),
     tasks: &Receiver<Task>,
-    done: &Sender<io::Result<LoadResult<Raster>>>,
+    done: &Sender<io::Result<Reply>>,
 ) {
-    let mut replies = BufReader::new(replies);
+    let (mut replies, mut most_bytes) = (BufReader::new(replies), 0);
     for task in tasks {
         match task {
-            Task::Exchange(job) => {
-                let most_bytes = job.order.memory_cap;
-                done.send(job.write(&mut jobs).and_then(|()| read_reply(&mut replies, most_bytes))).ok();
+            Task::Send(job) => {
+                most_bytes = job.order.memory_cap;
+                // A child that has died fails the read that follows.
+                job.write(&mut jobs).ok();
             }
+            Task::Receive => drop(done.send(read_reply(&mut replies, most_bytes))),
             Task::Reap(mut process) => drop(process.wait()),
         }
     }

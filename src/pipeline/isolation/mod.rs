@@ -6,6 +6,7 @@ mod serve;
 
 pub use serve::serve_decodes;
 
+use std::iter;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use parking_lot::Mutex;
 use self::child::Child;
 use self::protocol::{Job, Order};
 use crate::base::{Input, LoadError, LoadResult};
-use crate::decode::{Format, Header, Raster, Request};
+use crate::decode::{Format, Frame, Header, Raster, Request};
 use crate::platform::process::{thread_niceness, total_memory};
 
 /// The long flag that turns our program into such a child.
@@ -27,8 +28,17 @@ const SPARE_MEMORY: u64 = 512 << 20;
 /// Has as many children as there have been callers at once.
 pub struct Pool {
     program: PathBuf,
-    /// Each with the niceness that it inherited, and cannot undo.
-    idle: Mutex<Vec<(i32, Child)>>,
+    idle: Mutex<Vec<Child>>,
+}
+
+/// A request, and all that goes with it to a child.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub format: &'a dyn Format,
+    pub input: &'a Input,
+    pub request: &'a Request<'a>,
+    /// The estimate.
+    pub memory: u64,
 }
 
 impl Pool {
@@ -36,34 +46,45 @@ impl Pool {
         Self { program, idle: Mutex::default() }
     }
 
-    /// Does what [`Format::decode`] does, at the calling thread's priority. `memory` is the estimate.
-    pub fn decode(
-        &self,
-        format: &dyn Format,
-        input: &Input,
-        request: &Request,
-        memory: u64,
-    ) -> LoadResult<Raster> {
-        for pieces in likely_pieces(request, input.size()) {
-            let reply = self.exchange(format, input, request, memory, &pieces)?;
-            if reply.as_ref().is_ok_and(|raster| raster.damage.is_none()) {
-                return reply;
+    /// Does what [`Format::decode`] does, at the calling thread's priority.
+    pub fn decode(&self, work: Work) -> LoadResult<Raster> {
+        // The outer error is the parent's or the process's, and the inner one the decoder's.
+        let attempt = |pieces: &[Range<u64>]| -> LoadResult<LoadResult<Raster>> {
+            let mut child = self.start(work, pieces, false)?;
+            let reply = child.receive(work.input.cancel(), patience(work.memory))?;
+            self.idle.lock().push(child);
+            Ok(reply.and_then(|frame| Ok(frame.ok_or(LoadError::NotAPicture)?.raster)))
+        };
+        for pieces in likely_pieces(work.request, work.input.size()) {
+            if let Ok(sound @ Raster { damage: None, .. }) = attempt(&pieces)? {
+                return Ok(sound);
             }
         }
-        let whole = 0..input.size();
-        self.exchange(format, input, request, memory, &[whole])?
+        let whole = 0..work.input.size();
+        attempt(&[whole])?
     }
 
-    /// The outer error is the parent's or the process's, and the inner one the decoder's.
-    fn exchange(
-        &self,
-        format: &dyn Format,
-        input: &Input,
-        request: &Request,
-        memory: u64,
-        pieces: &[Range<u64>],
-    ) -> LoadResult<LoadResult<Raster>> {
+    /// Does what [`Format::frames`] does. Dropping the frames before their end kills the child.
+    pub fn frames<'a>(&'a self, work: Work) -> LoadResult<impl Iterator<Item = LoadResult<Frame>> + use<'a>> {
+        let (whole, cancel, patience) =
+            (0..work.input.size(), work.input.cancel().clone(), patience(work.memory));
+        let mut busy = Some(self.start(work, &[whole], true)?);
+        Ok(iter::from_fn(move || {
+            let mut child = busy.take()?;
+            let reply = child.receive(&cancel, patience);
+            match reply {
+                Ok(Ok(Some(_))) => busy = Some(child),
+                Ok(_) => self.idle.lock().push(child),
+                Err(_) => {}
+            }
+            reply.flatten().transpose()
+        }))
+    }
+
+    fn start(&self, work: Work, pieces: &[Range<u64>], is_for_animation: bool) -> LoadResult<Child> {
+        let Work { format, input, request, memory } = work;
         let bytes = pieces.iter().map(|piece| input.bytes_in(piece.clone())).collect::<LoadResult<_>>()?;
+        let memory_cap = memory.saturating_add(input.size()).saturating_mul(2).saturating_add(SPARE_MEMORY);
         let order = Order {
             format: format.name().into(),
             header: Header { exif: None, xmp: None, later_pages: Vec::new(), ..request.header.clone() },
@@ -71,26 +92,21 @@ impl Pool {
             size: request.size,
             region: request.region,
             cores: request.cores,
-            memory_cap: memory
-                .saturating_add(input.size())
-                .saturating_mul(2)
-                .saturating_add(SPARE_MEMORY)
-                .min(total_memory()),
+            is_for_animation,
+            memory_cap: memory_cap.min(total_memory()),
             file_size: input.size(),
             pieces: pieces.into(),
         };
-        let niceness = thread_niceness();
-        let mut child = self.take(niceness)?;
-        let reply = child.ask(Job { order, bytes }, input.cancel(), patience(memory))?;
-        self.idle.lock().push((niceness, child));
-        Ok(reply)
+        let child = self.take(thread_niceness())?;
+        child.send(Job { order, bytes });
+        Ok(child)
     }
 
     fn take(&self, niceness: i32) -> LoadResult<Child> {
         let reused = {
             let mut idle = self.idle.lock();
-            idle.retain_mut(|(_, child)| child.is_alive());
-            idle.iter().rposition(|(own, _)| *own == niceness).map(|index| idle.remove(index).1)
+            idle.retain_mut(Child::is_alive);
+            idle.iter().rposition(|child| child.niceness == niceness).map(|index| idle.remove(index))
         };
         reused
             .map_or_else(|| Child::start(&self.program), Ok)
@@ -100,7 +116,7 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        for (_, child) in self.idle.get_mut() {
+        for child in self.idle.get_mut() {
             child.end();
         }
     }

@@ -1,4 +1,5 @@
 //! What crosses the pipes: a line of JSON, then the bytes that it announces.
+//! A picture is answered once, and an animation for each frame and for its end.
 //! Both ends are the same program, so the format has no version.
 
 use std::io::{self, BufRead, Read, Write};
@@ -8,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{LoadResult, Size};
-use crate::decode::{ColourSpace, Header, Layout, Raster, Rendition};
+use crate::decode::{Frame, Header, Raster, Rendition};
 
 /// Room for the largest colour profiles.
 const LONGEST_LINE: u64 = 64 << 20;
@@ -22,6 +23,7 @@ pub struct Order {
     pub size: Size,
     pub region: Option<([u32; 2], Size)>,
     pub cores: usize,
+    pub is_for_animation: bool,
     pub memory_cap: u64,
     pub file_size: u64,
     pub pieces: Vec<Range<u64>>,
@@ -33,14 +35,8 @@ pub struct Job {
     pub bytes: Vec<Vec<u8>>,
 }
 
-/// A [`Raster`] whose samples follow.
-#[derive(Serialize, Deserialize)]
-struct Announcement {
-    size: Size,
-    layout: Layout,
-    colour: Option<ColourSpace>,
-    damage: Option<String>,
-}
+/// `None` ends an animation.
+pub type Reply = LoadResult<Option<Frame>>;
 
 impl Job {
     pub fn write(self, pipe: &mut impl Write) -> io::Result<()> {
@@ -61,30 +57,25 @@ pub fn read_job(pipe: &mut impl BufRead) -> io::Result<(Order, Vec<u8>)> {
     Ok((order, file))
 }
 
-pub fn write_reply(pipe: &mut impl Write, reply: LoadResult<Raster>) -> io::Result<()> {
-    match reply {
-        Ok(Raster { size, layout, samples, colour, damage }) => {
-            write_line(pipe, &LoadResult::Ok(Announcement { size, layout, colour, damage }))?;
-            pipe.write_all(&samples)?;
-        }
-        Err(error) => write_line(pipe, &LoadResult::<Announcement>::Err(error))?,
+pub fn write_reply(pipe: &mut impl Write, reply: &Reply) -> io::Result<()> {
+    write_line(pipe, reply)?;
+    if let Ok(Some(frame)) = reply {
+        pipe.write_all(&frame.raster.samples)?;
     }
     pipe.flush()
 }
 
 /// Trusts nothing, because a bad file may have corrupted the child.
-pub fn read_reply(pipe: &mut impl BufRead, most_bytes: u64) -> io::Result<LoadResult<Raster>> {
-    let Announcement { size, layout, colour, damage } = match read_line::<LoadResult<_>>(pipe)? {
-        Ok(announcement) => announcement,
-        Err(error) => return Ok(Err(error)),
-    };
-    if size.area() == 0 {
-        return Err(io::ErrorKind::InvalidData.into());
+pub fn read_reply(pipe: &mut impl BufRead, most_bytes: u64) -> io::Result<Reply> {
+    let mut reply: Reply = read_line(pipe)?;
+    if let Ok(Some(Frame { raster: Raster { size, layout, samples, .. }, .. })) = &mut reply {
+        if size.area() == 0 {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        *samples = vec![0; within(size.area().saturating_mul(layout.bytes_per_pixel() as u64), most_bytes)?];
+        pipe.read_exact(samples)?;
     }
-    let mut samples =
-        vec![0; within(size.area().saturating_mul(layout.bytes_per_pixel() as u64), most_bytes)?];
-    pipe.read_exact(&mut samples)?;
-    Ok(Ok(Raster { size, layout, samples, colour, damage }))
+    Ok(reply)
 }
 
 fn within(length: u64, most: u64) -> io::Result<usize> {
@@ -105,24 +96,28 @@ fn read_line<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<T> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use proptest::prelude::*;
     use proptest::sample::Index;
 
     use super::*;
     use crate::base::LoadError;
     use crate::decode::fuzz::{assert_allocates_at_most, fuzz};
+    use crate::decode::{ColourSpace, Layout};
 
     const MOST_BYTES: u64 = 4096;
 
+    fn written(reply: LoadResult<Raster>) -> Vec<u8> {
+        let mut pipe = Vec::new();
+        write_reply(&mut pipe, &reply.map(|raster| Some(Frame { raster, delay: Duration::from_millis(40) })))
+            .unwrap();
+        pipe
+    }
+
     fn reply(width: u32, damage: Option<String>) -> Vec<u8> {
         let samples = (0..width * 3).map(|index| index as u8).collect();
-        let mut pipe = Vec::new();
-        write_reply(
-            &mut pipe,
-            Ok(Raster { damage, ..Raster::new(Size::new(width, 3), Layout::Grey, samples) }),
-        )
-        .unwrap();
-        pipe
+        written(Ok(Raster { damage, ..Raster::new(Size::new(width, 3), Layout::Grey, samples) }))
     }
 
     fn job() -> Vec<u8> {
@@ -150,13 +145,11 @@ mod tests {
         let rasters = [gamma, ColourSpace::Icc([1, 2].into())].map(|colour| {
             Ok(Raster { colour: Some(colour), ..Raster::new(Size::new(2, 1), Layout::Rgba16, vec![7; 16]) })
         });
-        for reply in rasters.into_iter().chain([Err(LoadError::damaged("cause"))]) {
-            write_reply(seeds.push_mut(Vec::new()), reply).unwrap();
-        }
+        seeds.extend(rasters.into_iter().chain([Err(LoadError::damaged("cause"))]).map(written));
         fuzz("protocol", seeds, 1000, |message, _| {
             let reply =
                 assert_allocates_at_most(1 << 20, "a reply", || read_reply(&mut &*message, MOST_BYTES));
-            if let Ok(Ok(Raster { size, layout, samples, .. })) = reply {
+            if let Ok(Ok(Some(Frame { raster: Raster { size, layout, samples, .. }, .. }))) = reply {
                 assert_eq!(samples.len() as u64, size.area() * layout.bytes_per_pixel() as u64);
                 assert!(size.area() > 0, "a picture without pixels");
                 return format!("{size} {layout:?}");
@@ -176,10 +169,9 @@ mod tests {
 
         #[test]
         fn replies_arrive_whole_and_in_order(width in 1..40u32, damage: Option<String>, cause: String) {
-            let mut pipe = reply(width, damage.clone());
-            write_reply(&mut pipe, Err(LoadError::Damaged(cause.clone())))?;
+            let pipe = [reply(width, damage.clone()), written(Err(LoadError::Damaged(cause.clone())))].concat();
             let pipe = &mut &pipe[..];
-            let raster = read_reply(pipe, MOST_BYTES)??;
+            let raster = read_reply(pipe, MOST_BYTES)??.unwrap().raster;
             prop_assert_eq!(raster.samples, Vec::from_iter(0..width as u8 * 3));
             prop_assert_eq!(raster.damage, damage);
             prop_assert_eq!(read_reply(pipe, MOST_BYTES)?.err(), Some(LoadError::Damaged(cause)));

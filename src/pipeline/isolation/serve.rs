@@ -3,11 +3,12 @@
 use std::io;
 use std::process::{self, ExitCode};
 use std::thread;
+use std::time::Duration;
 
-use super::protocol::{Order, read_job, write_reply};
-use crate::base::{Input, LoadError, LoadResult};
+use super::protocol::{Order, Reply, read_job, write_reply};
+use crate::base::{Input, LoadError};
 use crate::decode::shrink::shrink;
-use crate::decode::{self, Raster, Request};
+use crate::decode::{self, Frame, Frames, Request};
 use crate::pipeline::panics::contained;
 use crate::platform::process::{cap_memory, make_expendable};
 
@@ -25,24 +26,43 @@ pub fn serve_decodes() -> ExitCode {
         process::exit(0)
     });
     for (order, input) in jobs {
-        cap_memory(order.memory_cap);
-        let reply = contained(|| decode(&order, &input));
-        cap_memory(u64::MAX);
-        if write_reply(&mut io::stdout().lock(), reply).is_err() {
+        if answer(&order, &input).is_err() {
             break;
         }
     }
     ExitCode::FAILURE
 }
 
-fn decode(order: &Order, input: &Input) -> LoadResult<Raster> {
+/// A full pipe holds an animation back until its frames are wanted.
+fn answer(order: &Order, input: &Input) -> io::Result<()> {
+    let mut frames = None;
+    loop {
+        cap_memory(order.memory_cap);
+        let reply = contained(|| next_frame(order, input, &mut frames));
+        cap_memory(u64::MAX);
+        write_reply(&mut io::stdout().lock(), &reply)?;
+        if !order.is_for_animation || !matches!(reply, Ok(Some(_))) {
+            return Ok(());
+        }
+    }
+}
+
+fn next_frame(order: &Order, input: &Input, frames: &mut Option<Frames>) -> Reply {
     let Order { ref header, ref rendition, size, region, cores, .. } = *order;
     let format = decode::format_named(&order.format).ok_or(LoadError::NotAPicture)?;
-    let raster = format.decode(input, &Request { header, rendition, size, region, cores })?;
-    // Shrinking here keeps most of the pixels out of the pipe.
-    if raster.size.covers(size) && region.is_none() {
-        shrink(raster, size, input.cancel(), cores)
-    } else {
-        Ok(raster)
+    let frame = match frames {
+        Some(frames) => frames.next().transpose()?,
+        None if order.is_for_animation => frames.insert(format.frames(input, header)?).next().transpose()?,
+        None => {
+            let raster = format.decode(input, &Request { header, rendition, size, region, cores })?;
+            Some(Frame { raster, delay: Duration::ZERO })
+        }
+    };
+    match frame {
+        // Shrinking here keeps most of the pixels out of the pipe.
+        Some(Frame { raster, delay }) if raster.size.covers(size) && region.is_none() => {
+            Ok(Some(Frame { raster: shrink(raster, size, input.cancel(), cores)?, delay }))
+        }
+        other => Ok(other),
     }
 }
