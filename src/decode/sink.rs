@@ -1,12 +1,9 @@
 //! Takes a decoder's rows and keeps only the reduced picture.
 
 use super::pixels::{is_opaque, narrow, widen};
-use super::shrink::Shrinker;
+use super::shrink::{Shrinker, step_bytes};
 use super::{ENDS_EARLY, Layout, Raster};
 use crate::base::{Cancel, LoadError, LoadResult, Size};
-
-/// About how many bytes are handled between two looks at the cancel flag.
-const STEP: usize = 256 << 10;
 
 pub struct Sink {
     shrinker: Shrinker,
@@ -44,7 +41,7 @@ impl Sink {
     pub fn push(&mut self, rows: &[u8]) -> LoadResult<()> {
         let stride = self.stride();
         let rows = &rows[..(rows.len() / stride).min(self.size.height as usize - self.rows) * stride];
-        for step in rows.chunks(STEP.next_multiple_of(stride)) {
+        for step in rows.chunks(step_bytes(stride)) {
             self.cancel.check()?;
             self.has_transparency =
                 self.has_transparency || (self.layout == Layout::Rgba && !is_opaque(step));

@@ -6,14 +6,11 @@ mod tests;
 
 use rayon::prelude::*;
 
-use passes::Passes;
 pub(super) use passes::lanczos;
+use passes::{MOST_BATCH_ROWS, Passes};
 
 use super::{Layout, Raster};
 use crate::base::{Cancel, LoadError, LoadResult, Size};
-
-/// How many source bytes are reduced between two looks at the cancel flag.
-const BYTES_PER_CHECK: usize = 256 << 10;
 
 /// Resizes with a Lanczos filter. Alpha is resized premultiplied, and comes back straight.
 pub fn shrink(raster: Raster, size: Size, cancel: &Cancel, cores: usize) -> LoadResult<Raster> {
@@ -31,7 +28,7 @@ pub fn shrink(raster: Raster, size: Size, cancel: &Cancel, cores: usize) -> Load
             .samples
             .get(needed.start as usize * source_row..needed.end as usize * source_row)
             .ok_or_else(|| LoadError::damaged("it has fewer pixels than its size says"))?;
-        source.chunks(BYTES_PER_CHECK.next_multiple_of(source_row)).try_for_each(|rows| {
+        source.chunks(step_bytes(source_row)).try_for_each(|rows| {
             cancel.check()?;
             passes.push(rows, part)
         })
@@ -77,7 +74,7 @@ impl Shrinker {
         let rows = &rows[..rows.len().min(row * self.from.height as usize - self.bytes_pushed)];
         match &mut self.passes {
             Some(passes) => rows
-                .chunks(BYTES_PER_CHECK.next_multiple_of(row))
+                .chunks(step_bytes(row))
                 .try_for_each(|rows| passes.push(rows, &mut self.raster.samples))?,
             None => self.raster.samples[self.bytes_pushed..][..rows.len()].copy_from_slice(rows),
         }
@@ -100,6 +97,11 @@ impl Shrinker {
         }
         self.raster
     }
+}
+
+/// How much of a picture with rows of this length is handled between two looks at the cancel flag.
+pub(super) fn step_bytes(row: usize) -> usize {
+    (256_usize << 10).div_ceil(row).min(MOST_BATCH_ROWS) * row
 }
 
 fn neutral_pixel(layout: Layout) -> &'static [u8] {

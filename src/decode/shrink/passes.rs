@@ -17,6 +17,8 @@ use crate::decode::Layout;
 const LANCZOS_RADIUS: f64 = 3.0;
 /// The least that a pass gathers before it runs: the library works out its weights at every call.
 const BATCH_BYTES: usize = 1 << 20;
+/// Weights take memory for each row of a batch, so a narrow picture has short batches.
+pub const MOST_BATCH_ROWS: usize = 1024;
 
 /// Makes some rows of the resized picture from the source rows that they depend on.
 pub struct Passes {
@@ -149,7 +151,9 @@ impl Step {
 
     fn batch_rows(&self, layout: Layout) -> u32 {
         let spans = (4.0 * self.reach()) as u32 + 8;
-        spans.max((BATCH_BYTES / row_bytes(self.from, layout)) as u32).min(self.from.height)
+        spans
+            .max((BATCH_BYTES / row_bytes(self.from, layout)).min(MOST_BATCH_ROWS) as u32)
+            .min(self.from.height)
     }
 }
 

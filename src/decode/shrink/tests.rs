@@ -3,6 +3,7 @@ use fast_image_resize::{PixelType, Resizer};
 use proptest::prelude::*;
 
 use super::*;
+use crate::decode::fuzz::assert_allocates_at_most;
 
 const LAYOUTS: [Layout; 5] = [Layout::Grey, Layout::Rgbx, Layout::Rgba, Layout::Cmyk, Layout::Rgba16];
 
@@ -66,6 +67,14 @@ fn missing_rows_come_out_grey() {
 #[test]
 fn a_gigapixel_picture_needs_few_megabytes() {
     assert!(Shrinker::memory(Size::square(32_000), Size::square(256), Layout::Rgbx) < 48 << 20);
+}
+
+#[test]
+fn a_picture_one_pixel_wide_keeps_within_its_estimate() {
+    let (from, to) = (Size::new(1, 1_200_000), Size::new(1, 200_000));
+    let raster = Raster::new(from, Layout::Grey, vec![9; 1_200_000]);
+    let estimate = Shrinker::memory(from, to, Layout::Grey);
+    assert!(assert_allocates_at_most(estimate, "shrinking", || shrunk(raster, to, 1)) == [9; 200_000]);
 }
 
 #[test]
