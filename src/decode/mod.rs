@@ -1,6 +1,7 @@
 //! Turns bytes into pixels: one module per format, behind [`Format`].
 
 mod animation;
+mod boxes;
 mod directory;
 #[cfg(test)]
 pub mod fuzz;

@@ -7,9 +7,11 @@ use oxideav_heif::{ItemInfo, ItemLocation, ItemProperties, Meta, Property, Prope
 
 use super::explain;
 use crate::base::{Input, LoadError, LoadResult};
+use crate::decode::boxes::boxes;
 use crate::decode::{ENDS_EARLY, optional};
 
 const INDEX_LIMIT: u64 = 64 << 20;
+const VERSION_AND_FLAGS: usize = 4;
 /// Construction methods.
 const IN_FILE: u8 = 0;
 const IN_INDEX: u8 = 1;
@@ -21,27 +23,15 @@ pub struct Container {
 
 impl Container {
     pub fn open(input: &Input) -> LoadResult<Self> {
-        let mut rest = input.clone();
-        loop {
-            let head = rest.bytes_in(0..16)?;
-            let (name, body) = match *head.as_chunks().0 {
-                [[0, 0, 0, 0], name, ..] => (name, 8..rest.size()),
-                [[0, 0, 0, 1], name, high, low] => {
-                    (name, 16..u64::from(u32::from_be_bytes(high)) << 32 | u64::from(u32::from_be_bytes(low)))
-                }
-                [length, name, ..] => (name, 8..u32::from_be_bytes(length).into()),
-                _ => return Err(LoadError::damaged("it has no index of still pictures")),
-            };
-            if body.end < body.start {
-                return Err(LoadError::damaged("a box is shorter than its own header"));
-            }
+        for next in boxes(input, 0..input.size()) {
+            let (name, body) = next?;
             if name == *b"meta" {
-                let mut index = rest.slice(body).bytes_in(0..INDEX_LIMIT)?;
-                number_association_boxes(&mut index);
+                let mut index = input.slice(body).bytes_in(0..INDEX_LIMIT)?;
+                mend_associations(&mut index);
                 return Ok(Self { meta: Meta::parse(&index).map_err(explain)?, input: input.clone() });
             }
-            rest = rest.slice(body.end..u64::MAX);
         }
+        Err(LoadError::damaged("it has no index of still pictures"))
     }
 
     /// Of an HDR picture that is made from an ordinary one and a gain map, the ordinary one.
@@ -100,16 +90,32 @@ impl Container {
     }
 }
 
-/// Early AVIF encoders wrote an `ipma` box for each item. The parser takes several only if their flags
-/// differ, so this counts them in a byte of the flags that means nothing.
-fn number_association_boxes(index: &mut [u8]) -> Option<()> {
-    const VERSION_AND_FLAGS: usize = 4;
-    let (group, children) = find_box(index.get(VERSION_AND_FLAGS..)?, b"iprp").ok()??;
-    let boxes = iter_boxes(children).map_while(Result::ok);
-    let boxes: Vec<_> = boxes.filter(|child| child.box_type == *b"ipma" && child.payload_len > 1).collect();
-    for (number, child) in boxes.iter().enumerate() {
-        index[VERSION_AND_FLAGS + group.payload_start + child.payload_start + 1] = number as u8;
+/// The parser holds `ipma` boxes to two rules that common encoders have broken.
+fn mend_associations(index: &mut [u8]) -> Option<()> {
+    let index = index.get_mut(VERSION_AND_FLAGS..)?;
+    let (group, children) = find_box(index, b"iprp").ok()??;
+    let children = iter_boxes(children).map_while(Result::ok);
+    let tables: Vec<_> = children.filter(|child| child.box_type == *b"ipma").collect();
+    for (number, table) in tables.iter().enumerate() {
+        let table = &mut index[group.payload_start + table.payload_start..][..table.payload_len];
+        let ([version, unused_flags, _, flags, ..], rows) = table.split_first_chunk_mut::<8>()?;
+        // Early AVIF encoders wrote a box for each item, which is allowed only if their flags differ.
+        *unused_flags = number as u8;
+        // libheif, and so GIMP, listed a picture's alpha ahead of it.
+        sort_rows(rows, if *version == 0 { 2 } else { 4 }, 1 + usize::from(*flags & 1))?;
     }
+    Some(())
+}
+
+/// A row is a big-endian item id, a count, and so many entries.
+fn sort_rows(table: &mut [u8], id_length: usize, entry_length: usize) -> Option<()> {
+    let (mut rest, mut rows) = (&*table, Vec::new());
+    while let Some(&count) = rest.get(id_length) {
+        rows.push(rest.split_off(..id_length + 1 + usize::from(count) * entry_length)?);
+    }
+    rows.sort_unstable();
+    let sorted = rows.concat();
+    table[..sorted.len()].copy_from_slice(&sorted);
     Some(())
 }
 

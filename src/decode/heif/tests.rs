@@ -78,6 +78,15 @@ fn files_that_bend_the_rules_open() {
 }
 
 #[test]
+fn properties_may_list_the_alpha_ahead_of_its_picture() {
+    let Some(sorted) = corpus_file("heic/RGBA_10_128x128.heif") else { return };
+    let (mut file, name) = (sorted.clone(), memchr::memmem::find(&sorted, b"ipma").unwrap());
+    let rows = &mut file[name + 12..name - 4 + usize::from(sorted[name - 1])];
+    rows.rotate_left(3 + usize::from(rows[2]));
+    assert!(file != sorted && decode(&file).unwrap().samples == decode(&sorted).unwrap().samples);
+}
+
+#[test]
 fn a_camera_s_ten_bit_4_2_2_preview_agrees_with_its_4_2_0_thumbnail() {
     let Some(file) = corpus_file("heic/Sony_A7S3.hif") else { return };
     let (input, header, size) = (Input::from_bytes(&file), header_of(&file), Size::new(12, 8));

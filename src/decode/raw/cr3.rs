@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use super::Contents;
 use crate::base::{Input, LoadResult};
+use crate::decode::boxes::boxes;
 use crate::decode::directory::{Directory, ExifDirectories, Order, span, tag};
-
-const MOST_BOXES: usize = 64;
 
 /// The first four bytes of the identifiers of `uuid` boxes.
 const METADATA: &[u8; 4] = b"\x85\xC0\xB6\x87";
@@ -64,19 +63,21 @@ struct Boxes<'a> {
 }
 
 impl<'a> Boxes<'a> {
-    fn read(input: &'a Input, mut rest: Range<u64>) -> LoadResult<Self> {
-        let mut boxes = Vec::new();
-        while boxes.len() < MOST_BOXES {
-            let head = input.slice(rest.clone()).bytes_in(0..12)?;
-            let name_at = |at| head.get(at..).and_then(<[u8]>::first_chunk::<4>);
-            let length = Order::Big.number(&head, 0..4);
-            // Only the sensor data, which comes last, has one of the special lengths below 8.
-            let (Some(name), 8..) = (name_at(4), length) else { break };
-            let (name, skipped) = if name == b"uuid" { (name_at(8).unwrap_or(name), 24) } else { (name, 8) };
-            boxes.push((*name, rest.start + skipped..rest.start + length));
-            rest.start += length;
+    /// A `uuid` box is named by the start of its identifier.
+    fn read(input: &'a Input, bytes: Range<u64>) -> LoadResult<Self> {
+        let mut found = Vec::new();
+        for next in boxes(input, bytes) {
+            match next? {
+                // The sensor data comes last.
+                (name, _) if name == *b"mdat" => break,
+                (name, body) if name == *b"uuid" => {
+                    let name = input.bytes_in(span(body.start, 4))?.try_into().unwrap_or(name);
+                    found.push((name, body.start + 16..body.end));
+                }
+                plain => found.push(plain),
+            }
         }
-        Ok(Self { input, boxes })
+        Ok(Self { input, boxes: found })
     }
 
     fn content(&self, name: &[u8; 4], skipped: u64) -> Option<Range<u64>> {
