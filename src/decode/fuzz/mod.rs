@@ -118,10 +118,6 @@ pub fn open_picture(file: &[u8], random: &mut Rng) -> String {
 }
 
 fn open(file: &[u8], random: &mut Rng) -> LoadResult<String> {
-    // A JPEG's start easily turns into JPEG XL's, whose library reserves the claimed size while probing.
-    if file.starts_with(b"\xFF\x0A") {
-        return Err(LoadError::NotAPicture);
-    }
     let (input, allowance) = (Input::from_bytes(file), FIXED_BYTES + 16 * file.len() as u64);
     let (format, header) = assert_allocates_at_most(allowance, "probing", || probe(&input))?;
     let later_pages = header.later_pages.iter().map(|page| &page.rendition);
@@ -135,7 +131,8 @@ fn open(file: &[u8], random: &mut Rng) -> LoadResult<String> {
     let size = rendition.size.shrunk_into(Size::square(random.u32(1..200)));
     let request = Request { rendition, ..Request::new(&header, size) };
     let memory = format.memory(&request);
-    if memory > 256 << 20 {
+    // A mutation can turn any file into a JPEG XL, whose frames only a child's memory cap holds in.
+    if memory > 256 << 20 || format.name() == "JPEG XL" {
         return Err(LoadError::TooLarge(header.format));
     }
     if matches!(header.content, Content::Animation { .. }) && rendition.size.area() < 300_000 && random.bool()

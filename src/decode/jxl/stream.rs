@@ -4,9 +4,9 @@ use std::io::{self, IoSliceMut, Read, Seek};
 use std::time::Duration;
 
 use jxl::api::{
-    AlphaMode, Event, ExtraChannel, JxlAuxBoxType, JxlBasicInfo, JxlBitstreamInput, JxlColorEncoding,
-    JxlColorProfile, JxlColorType, JxlDecoder, JxlDecoderOptions, JxlOutputBuffer, JxlParallelRunner,
-    JxlParallelRunnerFun, JxlPixelFormat, JxlPrimaries, JxlTransferFunction, JxlWhitePoint, ProfileLevel,
+    AlphaMode, Event, ExtraChannel, JxlBasicInfo, JxlBitstreamInput, JxlColorEncoding, JxlColorProfile,
+    JxlColorType, JxlDecoder, JxlDecoderOptions, JxlOutputBuffer, JxlParallelRunner, JxlParallelRunnerFun,
+    JxlPixelFormat, JxlPrimaries, JxlTransferFunction, JxlWhitePoint, ProfileLevel,
 };
 use jxl::error::Error;
 use rayon::prelude::*;
@@ -16,11 +16,11 @@ use crate::decode::animation::{browser_delay, damage_of};
 use crate::decode::pixels::{is_opaque, layout_for};
 use crate::decode::{ColourSpace, ENDS_EARLY, Frame, Layout, Raster};
 
-/// A gigapixel with alpha. With no limit, even a probe reserves memory for any size that a header claims.
+/// A gigapixel with alpha.
 const MOST_SAMPLES: usize = 4_000_000_000;
 
 pub struct Stream {
-    pub decoder: JxlDecoder,
+    decoder: JxlDecoder,
     feed: Feed,
     runner: Runner,
     pub info: JxlBasicInfo,
@@ -30,16 +30,13 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn open(input: &Input, is_probe: bool, cores: usize) -> LoadResult<Self> {
+    /// Reads the picture's header, and nothing of any frame.
+    pub fn open(input: &Input, cores: usize) -> LoadResult<Self> {
         let mut options = JxlDecoderOptions::default();
         options.adjust_orientation = false;
         options.alpha_mode = AlphaMode::Unpremultiplied;
         options.max_profile_level = ProfileLevel::Main10;
         options.sample_limit = Some(MOST_SAMPLES);
-        options.scan_frames_only = is_probe;
-        if is_probe {
-            options.request_aux_boxes = vec![JxlAuxBoxType::EXIF, JxlAuxBoxType::XMP];
-        }
         let (mut decoder, mut feed) = (JxlDecoder::new(options), Feed(input.clone()));
         decoder.process(&mut feed, None, None).map_err(explain)?;
         let info = decoder.basic_info().cloned().ok_or_else(|| LoadError::damaged(ENDS_EARLY))?;
@@ -85,7 +82,7 @@ impl Stream {
             .unwrap_or_default()
     }
 
-    pub fn advance(&mut self, buffers: Option<&mut [JxlOutputBuffer]>) -> LoadResult<Event> {
+    fn advance(&mut self, buffers: Option<&mut [JxlOutputBuffer]>) -> LoadResult<Event> {
         match self.decoder.process(&mut self.feed, buffers, Some(&mut self.runner)).map_err(explain)? {
             Event::NeedMoreInput { .. } => Err(LoadError::damaged(ENDS_EARLY)),
             event => Ok(event),

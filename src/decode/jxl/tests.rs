@@ -1,5 +1,6 @@
 use super::*;
 use crate::base::LoadError;
+use crate::decode::fuzz::assert_allocates_at_most;
 use crate::decode::test_support::*;
 
 #[test]
@@ -33,4 +34,32 @@ fn a_cut_file_shows_what_is_there() {
 fn a_header_that_claims_trillions_of_pixels_is_refused() {
     let file = b"\xff\x0a\x4e\x45\x04\x5c\x00\x31\xff\x00\xff\x00\x1e\x00\x14\x00\0\0\0\0\0\0\0\0";
     assert!(matches!(decode(file), Err(LoadError::TooLarge(_))));
+}
+
+#[test]
+fn probing_reserves_nothing_for_the_frames_that_a_header_claims() {
+    let file = [
+        0xff0afec063110000c17fd50c170101d8_u128.to_be_bytes(),
+        0xd9020008e4e5e6e7e809ec800900f501_u128.to_be_bytes(),
+        [0; 16],
+    ]
+    .concat();
+    let header = assert_allocates_at_most(1 << 20, "probing", || header_of(&file));
+    assert!(header.main.needs_isolation);
+}
+
+#[test]
+fn metadata_is_found_after_the_picture_whether_packed_or_not() {
+    let Some(picture) = corpus_file("jxl/grayscale.jxl") else { return };
+    let boxed = |name: &[u8], body: &[u8]| [&(body.len() as u32 + 8).to_be_bytes(), name, body].concat();
+    let file = [
+        boxed(b"JXL ", b"\r\n\x87\n"),
+        boxed(b"ftyp", b"jxl \0\0\0\0jxl "),
+        boxed(b"jxlc", &picture),
+        boxed(b"Exif", b"\0\0\0\0II*\0rest"),
+        // One stored block of Brotli.
+        boxed(b"brob", b"xml \x8B\x01\x80<x/>\x03"),
+    ];
+    let header = header_of(&file.concat());
+    assert_eq!((header.exif.unwrap(), header.xmp.unwrap()), (b"II*\0rest".into(), b"<x/>".into()));
 }
