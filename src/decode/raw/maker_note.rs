@@ -51,9 +51,14 @@ fn olympus(note: &Directory) -> LoadResult<MakerNote> {
     const CAMERA_SETTINGS: u16 = 0x2020;
     const PREVIEW_OFFSET: u16 = 0x0101;
     const PREVIEW_LENGTH: u16 = 0x0102;
+    const COLOUR_SPACE: u16 = 0x0507;
     let thumbnail = note.entry(THUMBNAIL).map(|entry| entry.place.clone());
-    let preview = note.child(CAMERA_SETTINGS)?.located(PREVIEW_OFFSET, PREVIEW_LENGTH);
-    Ok(MakerNote { jpegs: thumbnail.into_iter().chain(preview).collect(), adobe_rgb: false })
+    let settings = note.child(CAMERA_SETTINGS)?;
+    let preview = settings.located(PREVIEW_OFFSET, PREVIEW_LENGTH);
+    Ok(MakerNote {
+        jpegs: thumbnail.into_iter().chain(preview).collect(),
+        adobe_rgb: settings.number(COLOUR_SPACE) == Some(1),
+    })
 }
 
 fn pentax(note: &Directory) -> LoadResult<MakerNote> {

@@ -82,10 +82,12 @@ impl Format for Raw {
 }
 
 impl Contents {
-    fn into_header(self, input: &Input) -> LoadResult<Header> {
+    fn into_header(mut self, input: &Input) -> LoadResult<Header> {
+        // A camera that has no preview leaves any offset beside its length of zero.
+        self.jpegs.retain(|bytes| !bytes.is_empty());
         let is_whole = |bytes: &Range<u64>| bytes.end <= input.size();
         let mut pictures = Vec::new();
-        for bytes in self.jpegs.iter().filter(|bytes| !bytes.is_empty()).take(MOST_PICTURES) {
+        for bytes in self.jpegs.iter().take(MOST_PICTURES) {
             if let Some(own) = optional(jpeg::header_of(&input.slice(bytes.clone())))? {
                 pictures.push((Rendition { bytes: bytes.clone(), ..own.main }, own));
             }

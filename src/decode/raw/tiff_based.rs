@@ -1,6 +1,7 @@
 //! The RAW formats that are built on TIFF: CR2, NEF, ARW, DNG, ORF, RW2, PEF and their relatives.
 
-use super::{Contents, maker_note};
+use super::Contents;
+use super::maker_note::{self, MakerNote};
 use crate::base::{Input, LoadResult, Size};
 use crate::decode::directory::{Directory, ExifDirectories, span, tag};
 
@@ -55,11 +56,11 @@ pub fn contents(head: &[u8], input: &Input) -> LoadResult<Option<Contents>> {
         return Ok(Some(contents));
     }
 
-    let note = maker_note::read(&exif)?;
+    // A DNG may carry the note of the file that it was made from, but has new previews.
+    let note = if format == "DNG" { MakerNote::default() } else { maker_note::read(&exif)? };
     contents.jpegs.extend(note.jpegs);
     let mut facts = ExifDirectories::new(&first, &exif, &first.child(tag::GPS)?)?;
-    // A DNG may carry the note of the file that it was made from, but has new previews.
-    if note.adobe_rgb && format != "DNG" {
+    if note.adobe_rgb {
         facts.mark_adobe_rgb();
     }
     Ok(Some(Contents { exif: Some(facts.into_exif()), ..contents }))

@@ -133,7 +133,8 @@ pub fn arw() -> Vec<u8> {
     let sensor = file.sensor(32767);
     let first =
         [file.camera("SONY", vec![]), file.jpeg(120), file.children(tag::SUB_DIRECTORIES, vec![sensor])];
-    let chain = vec![first.concat(), file.jpeg(24)];
+    let absent = file.numbers(&[(tag::JPEG_OFFSET, u32::MAX), (tag::JPEG_LENGTH, 0)]);
+    let chain = vec![first.concat(), file.jpeg(24), absent];
     file.finish(chain)
 }
 
@@ -146,15 +147,22 @@ pub fn dng(has_jpeg: bool) -> Vec<u8> {
     let mut children = vec![sensor, depth_map];
     children.extend(has_jpeg.then(|| file.strip(120, [8, 7, 6], &jpeg(120))));
     let version = vec![Entry::bytes(tag::DNG_VERSION, 1, &[1, 4, 0, 0])];
-    let first =
-        [file.camera("SONY", vec![]), file.rgb_thumbnail(), file.children(tag::SUB_DIRECTORIES, children)];
+    let stale = [b"AOC\0II", &table(&[(3, kind::LONG, 9000), (4, kind::LONG, 9_000_000)])[..]].concat();
+    let first = [
+        file.camera("SONY", maker_note(&stale)),
+        file.rgb_thumbnail(),
+        file.children(tag::SUB_DIRECTORIES, children),
+    ];
     file.finish(vec![[first.concat(), version].concat()])
 }
 
 pub fn orf(signature: &[u8]) -> Vec<u8> {
     let (start, preview) = (signature.len() as u32, jpeg(120));
-    let settings =
-        table(&[(0x0101, kind::LONG, start + 18 + 30), (0x0102, kind::LONG, preview.len() as u32)]);
+    let settings = table(&[
+        (0x0101, kind::LONG, start + 18 + 42),
+        (0x0102, kind::LONG, preview.len() as u32),
+        (0x0507, kind::SHORT, 1),
+    ]);
     let note = [signature, &table(&[(0x2020, kind::DIRECTORY, start + 18)]), &settings, &preview].concat();
     let mut file = File::new(Order::Little);
     let first = [file.camera("OLYMPUS", maker_note(&note)), file.strip(600, [16, 1, 1], &[0; 64])].concat();

@@ -75,8 +75,9 @@ fn every_layout_gives_its_facts() {
 
 #[test]
 fn adobe_rgb_in_a_maker_note_becomes_the_usual_mark() {
-    let header = probe(&files::nef()).unwrap().unwrap();
-    assert_eq!(field(&header, Tag::InteroperabilityIndex), "\"R03\"");
+    for file in [files::nef(), files::orf(b"OLYMPUS\0II\x03\0")] {
+        assert_eq!(field(&probe(&file).unwrap().unwrap(), Tag::InteroperabilityIndex), "\"R03\"");
+    }
 }
 
 #[test]
