@@ -1,5 +1,7 @@
 //! BMP, QOI, PNM and TGA: formats with little to them, which one library reads whole.
 
+use std::io::BufRead;
+
 use image::codecs::{bmp, ico, pnm, qoi, tga};
 use image::{ImageDecoder, ImageError, ImageResult};
 
@@ -19,11 +21,15 @@ pub struct Simple {
 
 pub static BMP: Simple = Simple {
     name: "BMP",
-    recognises: |head| {
-        head.starts_with(b"BM")
-            && matches!(head.get(14..18), Some([12 | 40 | 52 | 56 | 64 | 108 | 124, 0, 0, 0]))
+    recognises: |head| match head.strip_prefix(b"BM") {
+        Some(rest) => matches!(rest.get(12..16), Some([12 | 40 | 52 | 56 | 64 | 108 | 124, 0, 0, 0])),
+        // A DIB lacks the file header, and starts with the length of its own, its size and its one plane.
+        None => matches!(head, [40 | 108 | 124, 0, 0, 0, _, _, _, _, _, _, _, _, 1, 0, ..]),
     },
-    open: |input| Ok(Box::new(bmp::BmpDecoder::new(input)?)),
+    open: |mut input| match input.fill_buf()?.starts_with(b"BM") {
+        true => Ok(Box::new(bmp::BmpDecoder::new(input)?)),
+        false => Ok(Box::new(bmp::BmpDecoder::new_without_file_header(input)?)),
+    },
 };
 
 /// For an icon that is known to hold one bitmap.
@@ -154,6 +160,12 @@ mod tests {
             assert_eq!(raster.layout, Layout::Rgbx);
             assert_eq!(pixel(&raster, 31, 2)[..3], picture[(31, 2)].0, "{name}");
         }
+    }
+
+    #[test]
+    fn a_bitmap_needs_no_file_header() {
+        let file = encode(ImageFormat::Bmp).1;
+        assert!(decode(&file[14..]).unwrap().samples == decode(&file).unwrap().samples);
     }
 
     #[test]
