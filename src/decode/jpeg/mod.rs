@@ -41,7 +41,9 @@ impl Format for Jpeg {
             return decode(input, size, request.cores);
         }
         let preview = input.slice(request.rendition.bytes.clone());
-        if !mpf::is_stand_in(size_of(&preview)?, request.header.main.size, size) {
+        // Its size and its cost were only assumed.
+        let (frame, main) = (Frame::read(&preview, &head_segments(&preview)?)?, request.header.main.size);
+        if frame.coding == Coding::SeveralScans || !mpf::is_stand_in(frame.size, main, size) {
             return Err(LoadError::damaged("its preview does not match the picture"));
         }
         let mut raster = decode_exactly(&preview, |_| size, request.cores)?;

@@ -40,11 +40,12 @@ pub fn apply(index: &[u8], origin: u64, file_size: u64, header: &mut Header) {
         .collect();
 }
 
-/// Whether a preview has the picture's shape and the pixels wanted, both to within a hundredth:
+/// Whether a smaller preview has the picture's shape and the pixels wanted, both to within a hundredth:
 /// cameras round previews to whole blocks, such as 1616 × 1080 for 1620 × 1080.
 pub fn is_stand_in(preview: Size, main: Size, wanted: Size) -> bool {
     let shape = |size: Size| f64::from(size.width) / f64::from(size.height);
-    (shape(preview) / shape(main) - 1.0).abs() < 0.01
+    main.covers(preview)
+        && (shape(preview) / shape(main) - 1.0).abs() < 0.01
         && f64::from(preview.longest_side()) >= 0.99 * f64::from(wanted.longest_side())
 }
 

@@ -147,6 +147,7 @@ fn a_preview_must_match_its_picture() {
     assert_eq!(shown(landscape, Size::new(300, 200), preview.len()), None);
     assert_eq!(shown(landscape.transposed(), Size::new(60, 90), preview.len()), None);
     assert_eq!(shown(landscape, SIZE, preview.len() / 2), None);
+    assert_eq!(shown(Size::new(90, 60), Size::new(60, 40), preview.len()), None);
 }
 
 #[test]
