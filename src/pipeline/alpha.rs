@@ -1,11 +1,11 @@
 //! From straight to premultiplied alpha.
 
 use super::bands::Pixel;
+use crate::decode::pixels::is_opaque;
 
 /// Returns whether every pixel is opaque.
 pub fn premultiply(pixels: &mut [Pixel]) -> bool {
-    let common_bits = pixels.iter().fold(u32::MAX, |bits, &pixel| bits & u32::from_le_bytes(pixel));
-    let opaque = common_bits >> 24 == 255;
+    let opaque = is_opaque(pixels.as_flattened());
     if !opaque {
         for pixel in pixels {
             let word = u32::from_le_bytes(*pixel);
