@@ -47,7 +47,7 @@ pub struct Found {
 
 impl Layout {
     pub fn of(text: &str, wanted: &'static [Property]) -> Result<Self, Unparsable> {
-        Scanner { text, wanted, layout: Self::default() }.scan()
+        Scanner { text, wanted, layout: Self::default(), prefix_bytes: 0 }.scan()
     }
 }
 
@@ -55,11 +55,14 @@ struct Scanner<'a> {
     text: &'a str,
     wanted: &'static [Property],
     layout: Layout,
+    prefix_bytes: usize,
 }
 
 impl Scanner<'_> {
     /// ExifTool writes one per namespace, so a few dozen at most.
     const MOST_DESCRIPTIONS: usize = 1000;
+    /// Each description has a copy of the prefixes in its scope, which take a few kilobytes.
+    const MOST_PREFIX_BYTES: usize = 16 << 20;
 
     fn scan(mut self) -> Result<Layout, Unparsable> {
         let mut reader = NsReader::from_str(self.text);
@@ -123,7 +126,8 @@ impl Scanner<'_> {
         if self.layout.descriptions.len() == Self::MOST_DESCRIPTIONS {
             return Err(Unparsable::because("too many descriptions"));
         }
-        self.layout.descriptions.push(self.node(tag, is_empty, names)?);
+        let node = self.node(tag, is_empty, names)?;
+        self.layout.descriptions.push(node);
         for attribute in tag.attributes().flatten() {
             let resolved = names.resolve_attribute(attribute.key);
             let Some(property) = self.wanted_property(resolved) else { continue };
@@ -140,7 +144,12 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn node(&self, tag: &BytesStart, is_empty: bool, names: &NamespaceResolver) -> Result<Node, Unparsable> {
+    fn node(
+        &mut self,
+        tag: &BytesStart,
+        is_empty: bool,
+        names: &NamespaceResolver,
+    ) -> Result<Node, Unparsable> {
         let (mut attributes_end, mut indent) = (self.span(tag.name().0).end, " ");
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(Unparsable::because)?;
@@ -152,12 +161,18 @@ impl Scanner<'_> {
             PrefixDeclaration::Named(prefix) => Some((prefix.to_owned(), namespace.0.to_owned())),
             PrefixDeclaration::Default => None,
         });
+        let prefixes: Vec<_> = prefixes.collect();
+        self.prefix_bytes +=
+            prefixes.iter().map(|(prefix, namespace)| prefix.len() + namespace.len()).sum::<usize>();
+        if self.prefix_bytes > Self::MOST_PREFIX_BYTES {
+            return Err(Unparsable::because("its namespaces are too long"));
+        }
         Ok(Node {
             name: tag.name().0.to_owned(),
             attributes_end,
             indent: if indent.is_empty() { " " } else { indent }.to_owned(),
             close: self.close_of(tag, is_empty),
-            prefixes: prefixes.collect(),
+            prefixes,
         })
     }
 

@@ -184,6 +184,13 @@ fn what_is_not_xmp_is_refused() {
 }
 
 #[test]
+fn a_small_packet_cannot_claim_much_memory() {
+    let descriptions = "<r:Description/>".repeat(999);
+    let bloated = format!("<x xmlns:long='{}'>{}</x>", "n".repeat(100_000), packet(&descriptions));
+    assert!(edit(bloated.as_bytes(), &rating(3, false)).unwrap_err().to_string().contains("too long"));
+}
+
+#[test]
 fn exiftool_sees_our_marks_and_no_other_change() {
     let Some(samples) = corpus("xmp") else { return };
     let folder = tempfile::tempdir().unwrap();
