@@ -103,7 +103,8 @@ pub fn ensure_room(items: &[Item]) -> Result<(), Trouble> {
 
 /// False also if either cannot be read.
 pub(super) fn are_equal(one: &Path, other: &Path) -> bool {
-    files::open_without_blocking(one).and_then(|one| holds(other, BufReader::new(one))).unwrap_or(false)
+    let one = files::open_without_blocking(one).map(|one| BufReader::with_capacity(1 << 20, one));
+    one.and_then(|one| holds(other, one)).unwrap_or(false)
 }
 
 fn holds(file: &Path, mut expected: impl BufRead) -> io::Result<bool> {

@@ -92,6 +92,11 @@ impl<'a> Transfer<'a> {
     /// All at once, so that the destination never holds half a photo for long.
     fn name_copies(&mut self) -> Result<(), Trouble> {
         self.spare.iter().try_for_each(|(_, source)| identify(&source.path, Some(source)).map(drop))?;
+        // Some FUSE drives ignore a sync and fail only on closing, which reports to nobody.
+        let mut moving = self.staged.iter().filter(|(item, _)| item.how.leaves_its_place());
+        if !moving.all(|(item, copy)| item.is_copied_in(copy.hidden_path())) {
+            return Err(Trouble::Storage("its copy did not arrive whole".into()));
+        }
         for (item, copy) in self.staged.drain(..) {
             copy.create()?;
             self.copied.push(item);

@@ -51,6 +51,19 @@ fn only_the_other_program_can_destroy_a_file() {
 }
 
 #[test]
+fn a_copy_that_reads_back_wrong_costs_no_source() {
+    let (near, far) = (tempfile::tempdir().unwrap(), tempfile::tempdir_in("/dev/shm").unwrap());
+    fs::write(near.path().join("a.jpg"), "whole").unwrap();
+    let (items, cancel) =
+        ([Item::of(&near.path().join("a.jpg"), far.path().join("a.jpg"), true)], Cancel::default());
+    let mut transfer = Transfer::new("test", &cancel);
+    transfer.stage(&items).unwrap();
+    fs::write(transfer.staged[0].1.hidden_path(), "wh\0\0\0").unwrap();
+    assert!(transfer.name_copies().is_err());
+    assert_eq!(contents([near.path(), far.path()]), [b"whole".into()].into());
+}
+
+#[test]
 fn a_file_is_no_copy_of_itself() {
     let folder = tempfile::tempdir().unwrap();
     let [file, alias] = ["a.xmp", "alias"].map(|name| folder.path().join(name));

@@ -72,6 +72,10 @@ pub struct Synced {
 }
 
 impl Synced {
+    pub fn hidden_path(&self) -> &Path {
+        &self.temporary
+    }
+
     /// Fails with `AlreadyExists` if the name is taken.
     pub fn create(mut self) -> io::Result<()> {
         rename_new(&self.temporary, &self.destination)?;
