@@ -131,8 +131,10 @@ fn open(file: &[u8], random: &mut Rng) -> LoadResult<String> {
     let size = rendition.size.shrunk_into(Size::square(random.u32(1..200)));
     let request = Request { rendition, ..Request::new(&header, size) };
     let memory = format.memory(&request);
-    // A mutation can turn any file into a JPEG XL, whose frames only a child's memory cap holds in.
-    if memory > 256 << 20 || format.name() == "JPEG XL" {
+    // A mutation can turn any picture into a JPEG XL, whose frames only a child's memory cap holds in.
+    let is_jpeg_xl =
+        file.get(rendition.bytes.start as usize..).is_some_and(|own| own.starts_with(b"\xFF\x0A"));
+    if memory > 256 << 20 || is_jpeg_xl {
         return Err(LoadError::TooLarge(header.format));
     }
     if matches!(header.content, Content::Animation { .. }) && rendition.size.area() < 300_000 && random.bool()

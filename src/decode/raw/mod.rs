@@ -11,13 +11,15 @@ mod tiff_based;
 use std::ops::Range;
 
 use super::jpeg::{self, Jpeg};
+use super::jxl::Jxl;
 use super::sink::Sink;
 use super::{ENDS_EARLY, Format, Header, Layout, Raster, Rendition, Request, optional};
 use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// Bits of a rendition's locator.
 const UNCOMPRESSED: u64 = 1;
-const BEST_IS_CUT_OFF: u64 = 2;
+const JPEG_XL: u64 = 2;
+const BEST_IS_CUT_OFF: u64 = 4;
 
 /// Cameras embed at most five.
 const MOST_PICTURES: usize = 16;
@@ -29,6 +31,7 @@ pub struct Raw;
 #[derive(Default)]
 struct Contents {
     format: &'static str,
+    /// In a DNG they may be JPEG XL.
     jpegs: Vec<Range<u64>>,
     /// Rows of 8-bit RGB.
     uncompressed: Vec<(Range<u64>, Size)>,
@@ -59,8 +62,12 @@ impl Format for Raw {
     fn decode(&self, input: &Input, request: &Request) -> LoadResult<Raster> {
         let Rendition { size, ref bytes, locator, .. } = *request.rendition;
         let picture = input.slice(bytes.clone());
-        let mut raster = match locator & UNCOMPRESSED {
+        let mut raster = match locator & !BEST_IS_CUT_OFF {
             0 => jpeg::decode(&picture, request.size, request.cores)?,
+            JPEG_XL => {
+                let colour = jpeg_xl_header(&picture)?.map(|own| own.colour);
+                Raster { colour, ..Jxl.decode(&picture, request)? }
+            }
             _ => {
                 let mut sink = Sink::new(size, request.size, Layout::Rgbx, input.cancel())?;
                 let outcome = sink.push_samples(&picture.to_vec()?, 3);
@@ -74,8 +81,9 @@ impl Format for Raw {
     }
 
     fn memory(&self, request: &Request) -> u64 {
-        match request.rendition.locator & UNCOMPRESSED {
+        match request.rendition.locator & !BEST_IS_CUT_OFF {
             0 => Jpeg.memory(request),
+            JPEG_XL => Jxl.memory(request),
             _ => request.sink_memory() + request.rendition.size.area() * 3,
         }
     }
@@ -88,7 +96,7 @@ impl Contents {
         let is_whole = |bytes: &Range<u64>| bytes.end <= input.size();
         let mut pictures = Vec::new();
         for bytes in self.jpegs.iter().take(MOST_PICTURES) {
-            if let Some(own) = optional(jpeg::header_of(&input.slice(bytes.clone())))? {
+            if let Some(own) = optional(embedded_header(&input.slice(bytes.clone())))? {
                 pictures.push((Rendition { bytes: bytes.clone(), ..own.main }, own));
             }
         }
@@ -128,6 +136,18 @@ impl Contents {
             ..Header::default()
         })
     }
+}
+
+fn embedded_header(picture: &Input) -> LoadResult<Header> {
+    match jpeg_xl_header(picture)? {
+        // Its colours, which may be HDR, are not those of the JPEGs beside it.
+        Some(own) => Ok(Header { main: Rendition { locator: JPEG_XL, ..own.main }, ..Header::default() }),
+        None => jpeg::header_of(picture),
+    }
+}
+
+fn jpeg_xl_header(picture: &Input) -> LoadResult<Option<Header>> {
+    Jxl.probe(&picture.bytes_in(0..16)?, picture)
 }
 
 /// A sensor has a margin that no picture shows, so a preview that lacks only this has its full size.

@@ -110,10 +110,12 @@ fn add_strips(directory: &Directory, contents: &mut Contents) {
     const RGB: u64 = 2;
     const YCBCR: u64 = 6;
     const GREY: u64 = 1;
+    const JPEG_XL: u64 = 52546;
 
+    let compression = directory.number(tag::COMPRESSION);
     let photometric = directory.number(tag::PHOTOMETRIC);
     let is_picture = matches!(photometric, None | Some(GREY | RGB | YCBCR))
-        && directory.number(tag::BITS_PER_SAMPLE) == Some(8)
+        && (directory.number(tag::BITS_PER_SAMPLE) == Some(8) || compression == Some(JPEG_XL))
         && matches!(directory.number(tag::SUBFILE_TYPE), None | Some(0 | 1 | 0x1_0001));
     let [offsets, lengths] = match directory.entry(tag::TILE_OFFSETS) {
         Some(_) => [tag::TILE_OFFSETS, tag::TILE_LENGTHS],
@@ -124,8 +126,8 @@ fn add_strips(directory: &Directory, contents: &mut Contents) {
         offsets.into_iter().zip(lengths).map(|(start, length)| span(start, length)).collect();
     let (true, Some(first), Some(last)) = (is_picture, strips.first(), strips.last()) else { return };
 
-    match (directory.number(tag::COMPRESSION), directory.size(tag::WIDTH, tag::HEIGHT)) {
-        (Some(6 | 7), _) if strips.len() == 1 => contents.jpegs.push(first.clone()),
+    match (compression, directory.size(tag::WIDTH, tag::HEIGHT)) {
+        (Some(6 | 7 | JPEG_XL), _) if strips.len() == 1 => contents.jpegs.push(first.clone()),
         (Some(1), Some(size))
             if photometric == Some(RGB) && directory.number(tag::PLANAR_CONFIGURATION) != Some(2) =>
         {

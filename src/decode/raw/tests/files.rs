@@ -156,6 +156,15 @@ pub fn dng(has_jpeg: bool) -> Vec<u8> {
     file.finish(vec![[first.concat(), version].concat()])
 }
 
+/// As Adobe writes a lossy DNG: a small thumbnail, and a large preview in JPEG XL.
+pub fn dng_with_jpeg_xl(preview: &[u8]) -> Vec<u8> {
+    let mut file = File::new(Order::Little);
+    let children = vec![file.strip(660, [16, 52546, 34892], preview), file.strip(0, [16, 52546, 2], preview)];
+    let version = vec![Entry::bytes(tag::DNG_VERSION, 1, &[1, 7, 0, 0])];
+    let first = [file.rgb_thumbnail(), file.children(tag::SUB_DIRECTORIES, children), version];
+    file.finish(vec![first.concat()])
+}
+
 pub fn orf(signature: &[u8]) -> Vec<u8> {
     let (start, preview) = (signature.len() as u32, jpeg(120));
     let settings = table(&[

@@ -6,6 +6,7 @@ use exif::{In, Tag};
 
 use super::*;
 use crate::decode::fuzz::{fuzz, open_picture};
+use crate::decode::test_support;
 use crate::testing::corpus;
 
 /// A format, a file, and the widths of the pictures in it.
@@ -78,6 +79,17 @@ fn adobe_rgb_in_a_maker_note_becomes_the_usual_mark() {
     for file in [files::nef(), files::orf(b"OLYMPUS\0II\x03\0")] {
         assert_eq!(field(&probe(&file).unwrap().unwrap(), Tag::InteroperabilityIndex), "\"R03\"");
     }
+}
+
+#[test]
+fn a_preview_in_jpeg_xl_is_shown_in_its_own_colours() {
+    let Some(preview) = test_support::corpus_file("jxl/grayscale.jxl") else { return };
+    let file = files::dng_with_jpeg_xl(&preview);
+    let header = probe(&file).unwrap().unwrap();
+    assert!(header.main.needs_isolation && header.previews.len() == 1);
+    let raster = decode(&file, &header, &header.main).unwrap();
+    assert!(raster.samples == test_support::decode(&preview).unwrap().samples);
+    assert_eq!(raster.colour, Some(test_support::header_of(&preview).colour));
 }
 
 #[test]
