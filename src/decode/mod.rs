@@ -15,7 +15,7 @@ mod lzw;
 pub mod pixels;
 mod png;
 mod raster;
-pub mod raw;
+mod raw;
 pub mod shrink;
 mod simple;
 mod sink;
@@ -137,6 +137,11 @@ fn optional<T>(result: LoadResult<T>) -> LoadResult<Option<T>> {
         Err(error) if error.is_transient() => Err(error),
         result => Ok(result.ok()),
     }
+}
+
+fn read_array<const N: usize>(reader: &mut impl io::Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    reader.read_exact(&mut bytes).map(|()| bytes)
 }
 
 /// For a decompressor that reads from an [`Input`]: any error that is not ours is about the data.

@@ -11,6 +11,7 @@ use weezl::decode::Configuration;
 use crate::base::{Input, LoadError, LoadResult, Size};
 use crate::decode::animation::Disposal;
 use crate::decode::lzw::Lzw;
+use crate::decode::read_array;
 
 const EXTENSION: u8 = 0x21;
 const IMAGE: u8 = 0x2C;
@@ -44,7 +45,7 @@ pub struct Frame {
 impl Reader {
     pub fn new(input: &Input) -> LoadResult<Self> {
         let mut input = input.clone();
-        let [.., w0, w1, h0, h1, flags, _background, _aspect] = read::<13>(&mut input)?;
+        let [.., w0, w1, h0, h1, flags, _background, _aspect] = read_array::<13>(&mut input)?;
         let palette = read_palette(&mut input, flags)?.unwrap_or([[0, 0, 0, 255]; 256]);
         let screen = Size::new(number(w0, w1), number(h0, h1));
         Ok(Self { input, screen, repeats: None, profile: None, palette, is_at_pixels: false })
@@ -57,7 +58,7 @@ impl Reader {
         }
         let mut control = [0; 4];
         loop {
-            match read(&mut self.input)? {
+            match read_array(&mut self.input)? {
                 [EXTENSION] => self.read_extension(&mut control)?,
                 [IMAGE] => return self.read_frame(control).map(Some),
                 _ => return Ok(None),
@@ -66,7 +67,7 @@ impl Reader {
     }
 
     fn read_extension(&mut self, control: &mut [u8; 4]) -> LoadResult<()> {
-        let [label] = read(&mut self.input)?;
+        let [label] = read_array(&mut self.input)?;
         let mut body = SubBlocks::new(&mut self.input);
         let mut start = Vec::new();
         body.by_ref().take(14).read_to_end(&mut start)?;
@@ -84,12 +85,12 @@ impl Reader {
     }
 
     fn read_frame(&mut self, [control, delay_low, delay_high, transparent]: [u8; 4]) -> LoadResult<Frame> {
-        let [x0, x1, y0, y1, w0, w1, h0, h1, flags] = read(&mut self.input)?;
+        let [x0, x1, y0, y1, w0, w1, h0, h1, flags] = read_array(&mut self.input)?;
         let mut palette = read_palette(&mut self.input, flags)?.unwrap_or(self.palette);
         if control & 1 == 1 {
             palette[usize::from(transparent)] = [0; 4];
         }
-        let [code_size] = read(&mut self.input)?;
+        let [code_size] = read_array(&mut self.input)?;
         self.is_at_pixels = true;
         Ok(Frame {
             corner: [number(x0, x1), number(y0, y1)],
@@ -154,7 +155,7 @@ impl<R: Read + Seek> SubBlocks<R> {
     }
 
     fn begin_block(&mut self) -> io::Result<()> {
-        let [length] = read(&mut self.input)?;
+        let [length] = read_array(&mut self.input)?;
         self.left = (length > 0).then_some(length);
         Ok(())
     }
@@ -170,11 +171,6 @@ impl<R: Read + Seek> Read for SubBlocks<R> {
         *left -= length as u8;
         Ok(length)
     }
-}
-
-fn read<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    input.read_exact(&mut bytes).map(|()| bytes)
 }
 
 fn number(low: u8, high: u8) -> u32 {

@@ -1,9 +1,10 @@
 //! Walks the marker segments that precede a JPEG's first scan.
 
-use std::io::{BufRead, Read, Seek, SeekFrom};
+use std::io::{BufRead, Seek, SeekFrom};
 use std::ops::Range;
 
 use crate::base::{Input, LoadError, LoadResult};
+use crate::decode::read_array;
 
 pub const START_OF_IMAGE: [u8; 3] = [0xff, 0xd8, 0xff];
 pub const START_OF_SCAN: u8 = 0xda;
@@ -47,10 +48,4 @@ pub fn head_segments(input: &Input) -> LoadResult<Vec<Segment>> {
         }
     }
     Err(LoadError::damaged("its header never ends"))
-}
-
-fn read_array<const N: usize>(reader: &mut Input) -> LoadResult<[u8; N]> {
-    let mut bytes = [0; N];
-    reader.read_exact(&mut bytes)?;
-    Ok(bytes)
 }

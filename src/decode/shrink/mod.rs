@@ -43,7 +43,7 @@ pub fn shrink(raster: Raster, size: Size, cancel: &Cancel, cores: usize) -> Load
 }
 
 /// Does what [`shrink`] does for a picture that is never in memory as a whole.
-pub struct Shrinker {
+pub(super) struct Shrinker {
     from: Size,
     raster: Raster,
     /// `None` at equal sizes.

@@ -42,19 +42,17 @@ pub struct Stitcher<'a> {
 
 impl<'a> Stitcher<'a> {
     pub fn new(plan: &'a Plan, restart_interval: usize) -> Self {
-        let (early, stretches) = Default::default();
-        let (batches_done, mcus_done, is_finished, bit, dc, restarts) = Default::default();
         Self {
             plan,
             restart_interval,
-            early,
-            stretches,
-            batches_done,
-            mcus_done,
-            is_finished,
-            bit,
-            dc,
-            restarts,
+            early: BTreeMap::new(),
+            stretches: VecDeque::new(),
+            batches_done: 0,
+            mcus_done: 0,
+            is_finished: false,
+            bit: 0,
+            dc: [0; 3],
+            restarts: 0,
         }
     }
 

@@ -162,6 +162,6 @@ proptest! {
         let whole = outcome(&file, size, UNCUT, 1);
         prop_assert!(flipped.is_some() || cut_off.is_some() || matches!(whole, Ok(Some((_, None)))));
         let cut = outcome(&file, size, Cutting { piece, run_up }, threads);
- prop_assert!(cut == whole);
+        prop_assert!(cut == whole);
     }
 }
