@@ -1,8 +1,9 @@
 //! Marks and file operations, with undo. `docs/culling.md` says what they do for the user.
 //!
 //! [`Culler`] only changes shared state, and other threads touch the files. Marks enter the `ledger`,
-//! from which `lanes` of write buffers save them and the `journal` keeps those that cannot be saved
-//! yet. File operations are `jobs` of one `task` per photo. Only one thread at a time has a photo busy.
+//! from which `lanes` of write buffers save them, while the `journal` keeps them against a crash. File
+//! operations are `jobs` of one `task` per photo, and `recovery` completes a move that a crash cut
+//! short. Only one thread at a time has a photo busy.
 
 mod change;
 mod culler;

@@ -11,7 +11,7 @@ use crate::shoot::*;
 
 #[test]
 fn any_name_takes_a_rating_and_goes_to_the_trash_and_back() {
-    let longest = format!("{}.jpeg", "n".repeat(250));
+    let longest = format!("{}n.jpeg", "写".repeat(83));
     let names = ["7″ Singles/a.jpg".as_bytes(), b"#1 %20.jpg", b"\xFF\n.jpg", b"bare", longest.as_bytes()];
     for name in names.map(OsStr::from_bytes) {
         let shoot = Shoot::new();
@@ -20,6 +20,8 @@ fn any_name_takes_a_rating_and_goes_to_the_trash_and_back() {
         shoot.culler.trash(vec![seen(&photo)]);
         assert!(shoot.settle().contains(&Event::Removed(photo.clone())), "{name:?}");
         assert_eq!(names_in(photo.path.parent().unwrap()), [""; 0]);
+        let mut trashed = fs::read_dir(shoot.home.path().join("Trash/files")).unwrap();
+        assert!(trashed.all(|file| file.unwrap().file_name().to_str().is_some()), "a card would refuse it");
 
         let records = fs::read_dir(shoot.home.path().join("Trash/info")).unwrap();
         let mut recorded = records.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
