@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Presses random keys in the real window, and prints its memory, threads and open files each minute.
+"""Presses random keys in the real window, and prints each minute's median memory, threads and open files.
 
 It works on a copy of the folder, since the keys mark and trash photos.
 """
@@ -9,6 +9,7 @@ import random
 import shutil
 import time
 from pathlib import Path
+from statistics import median_low
 
 from desktop import Desktop
 
@@ -22,10 +23,15 @@ KEYS = [
 ]
 
 
-def census(process: Path) -> str:
+def census(process: Path) -> tuple[int, int, int]:
+    """Megabytes, threads and open files."""
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
-    megabytes, files = int(status["VmRSS"].split()[0]) // 1024, len(list((process / "fd").iterdir()))
-    return f"{megabytes:5} MB {int(status['Threads']):4} threads {files:4} files"
+    return int(status["VmRSS"].split()[0]) // 1024, int(status["Threads"]), len(list((process / "fd").iterdir()))
+
+
+def summary(samples: list[tuple[int, int, int]]) -> str:
+    columns = zip(zip(*samples), ["MB", "threads", "files"])
+    return "".join(f"{median_low(values):7} {unit} ({min(values)} to {max(values)})" for values, unit in columns)
 
 
 def main() -> None:
@@ -40,13 +46,15 @@ def main() -> None:
         photos = shutil.copytree(args.folder, home / "photos")
         with desktop.run([str(args.ours.resolve()), str(photos)], home) as program:
             for minute in range(1, args.minutes + 1):
+                samples = []
                 while time.perf_counter() < program.started + minute * 60:
                     for chord in choose(KEYS).split():
                         time.sleep(0.25)
                         desktop.press(chord)
-                if program.process.poll() is not None:
-                    raise SystemExit((home / "output.log").read_text() or "it ended")
-                print(f"{minute:3} min {census(Path(f'/proc/{program.process.pid}'))}", flush=True)
+                    if program.process.poll() is not None:
+                        raise SystemExit((home / "output.log").read_text() or "it ended")
+                    samples.append(census(Path(f"/proc/{program.process.pid}")))
+                print(f"{minute:3} min{summary(samples)}", flush=True)
 
 
 if __name__ == "__main__":

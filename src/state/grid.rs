@@ -73,9 +73,9 @@ impl Grid {
         self.scroll = 0.0;
     }
 
-    /// Stretches the cells to fill the width, keeps the place, and brings the cell `reveal` into view.
+    /// Fits the cells to the width, keeps the place, and brings the cell `reveal` into view.
     pub(super) fn lay_out(&mut self, [width, height]: [f32; 2], count: usize, reveal: Option<usize>) {
-        let columns = ((width / self.wanted_width) as usize).max(1);
+        let columns = ((width / self.wanted_width).round() as usize).max(1);
         let cell_width = (width / columns as f32).floor().max(1.0);
         let cell = [cell_width, (cell_width * 0.8).round() + Self::CAPTION];
         if (columns, cell) != (self.columns, self.cell) {

@@ -1,14 +1,16 @@
-//! Marks, as small signs beside a photo's name.
+//! A photo's name, and its marks as small signs beside it.
 
 use std::f32::consts::TAU;
 use std::fmt::Write;
+use std::sync::Arc;
 
-use eframe::egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2, vec2};
+use eframe::egui::{Color32, Galley, Painter, Pos2, Shape, Stroke, Vec2, vec2};
 use lucide_icons::Icon;
 
 use super::theme::{self, Tokens};
 use super::widgets;
 use crate::base::Photo;
+use crate::base::names::name_of;
 use crate::cull::{Shown, Status};
 use crate::state::State;
 
@@ -60,6 +62,23 @@ pub fn title(photo: &Photo) -> String {
     types.fold(photo.name().into_owned(), |title, kind| {
         format!("{title} + {}", kind.to_string_lossy().to_uppercase())
     })
+}
+
+/// The title if it fits. Else the name's start and end, for the end is what tells a camera's files apart.
+pub fn fitted_title(painter: &Painter, photo: &Photo, size: f32, colour: Color32, width: f32) -> Arc<Galley> {
+    let line = |text: &str| widgets::line(painter, text, size, colour, f32::INFINITY);
+    let whole = line(&title(photo));
+    if whole.size().x <= width {
+        return whole;
+    }
+    let stem: Vec<char> = name_of(photo.path.file_stem().unwrap_or_default().as_ref()).chars().collect();
+    let (mut shorter, mut kept) = (line(&String::from_iter(&stem)), stem.len());
+    while shorter.size().x > width && kept > 0 {
+        kept = ((kept as f32 * width / shorter.size().x) as usize).min(kept - 1);
+        let (start, end) = (&stem[..kept / 3], &stem[stem.len() - (kept - kept / 3)..]);
+        shorter = line(&start.iter().chain(&['…']).chain(end).collect::<String>());
+    }
+    shorter
 }
 
 /// The title and the marks in words, for screen readers.

@@ -49,23 +49,17 @@ pub fn show(scene: &mut Scene, ui: &Ui, index: usize, cell: Rect) {
     paint_thumbnail(scene, ui, photo, shown.marks, room.with_min_y(room.top() + 6.0));
     let marks_start = badges::paint(ui.painter(), caption.right_center(), shown, tokens);
     let colour = if is_selected { tokens.text } else { tokens.weak };
-    let name = widgets::line(
-        ui.painter(),
-        &badges::title(photo),
-        theme::SMALL,
-        colour,
-        marks_start - caption.left() - 2.0,
-    );
-    let is_cut_short = name.elided;
+    let name =
+        badges::fitted_title(ui.painter(), photo, theme::SMALL, colour, marks_start - caption.left() - 4.0);
     let start =
         (caption.center().x - name.size().x / 2.0).min(marks_start - name.size().x - 4.0).max(caption.left());
     widgets::paint_line(ui.painter(), [start, caption.center().y].into(), name);
 
-    response.context_menu(|ui| menus::for_photo(scene, ui));
+    menus::attach(scene, &response);
     if response.hovered() && state.sheet.is_none() {
         match state.thumbnail_sight(photo).failure {
             Some(failure) => _ = response.on_hover_text(format!("{}: {failure}", photo.name())),
-            None if is_cut_short && ui.rect_contains_pointer(caption) => {
+            None if ui.rect_contains_pointer(caption) => {
                 _ = response.on_hover_text(badges::spoken(photo, state))
             }
             None => {}
@@ -97,6 +91,11 @@ fn paint_thumbnail(scene: &mut Scene, ui: &Ui, photo: &Photo, marks: Marks, room
         room.size().min(Vec2::splat(full_size.longest_side().max(16) as f32)),
     );
     let mut brush = Brush::new(ui.painter(), &mut scene.views.textures);
-    brush.tint = if marks.rejected { theme::FADED } else { theme::UNTINTED };
-    brush.paint(bitmap, None, Place::fitted(bitmap.size, marks.turns, bounds), false);
+    let place = Place::fitted(bitmap.size, marks.turns, bounds);
+    if marks.rejected {
+        // Or else a selection's colour would show through it.
+        ui.painter().rect_filled(place.rect(), 0.0, tokens.stage);
+        brush.tint = theme::FADED;
+    }
+    brush.paint(bitmap, None, place, false);
 }

@@ -1,10 +1,10 @@
 //! The filter: name, stars, label, rejected and type, each with how many photos it would show.
 
-use eframe::egui::{ComboBox, Margin, Role, TextEdit, Ui, WidgetInfo};
+use eframe::egui::{ComboBox, Margin, Role, TextEdit, TextWrapMode, Ui, WidgetInfo, vec2};
 use lucide_icons::Icon;
 use strum::IntoEnumIterator;
 
-use super::{Scene, widgets};
+use super::{Scene, theme, widgets};
 use crate::base::Label;
 use crate::command::Command;
 use crate::folder::Rejected;
@@ -22,10 +22,13 @@ fn controls(scene: &mut Scene, ui: &mut Ui) {
     let (mut filter, counts, total) =
         (album.arrangement.filter.clone(), &album.listing.counts, album.listing.total);
 
+    // In a narrow window the five controls share the room, and the count is left to the status line.
+    let width = (ui.available_width() / 5.0 - theme::SPACE).min(150.0);
+    ui.spacing_mut().combo_width = width;
     let name = ui.add(
         TextEdit::singleline(&mut filter.name)
             .hint_text("Name")
-            .desired_width(200.0)
+            .desired_width(width)
             .margin(Margin::symmetric(8, 5)),
     );
     name.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Filter by name"));
@@ -49,7 +52,10 @@ fn controls(scene: &mut Scene, ui: &mut Ui) {
     choice(ui, "Rejected", &mut filter.rejected, rejected.into_iter());
     let kinds = counts.kinds.iter().map(|(kind, count)| (Some(kind.clone()), kind.clone(), *count));
     choice(ui, "Type", &mut filter.kind, [(None, "Any type".into(), total)].into_iter().chain(kinds));
-    ui.weak(format!("{} of {}", widgets::grouped(album.photos().len()), widgets::photos(total)));
+    widgets::remark_if_it_fits(
+        ui,
+        &format!("{} of {}", widgets::grouped(album.photos().len()), widgets::photos(total)),
+    );
 
     if filter != album.arrangement.filter {
         scene.send(Action::SetFilter(filter));
@@ -68,10 +74,14 @@ fn choice<T: PartialEq>(
         .find(|(option, ..)| option == value)
         .map(|(_, text, _)| text.clone())
         .unwrap_or_default();
-    let combo = ComboBox::from_id_salt(name).width(130.0).selected_text(chosen).show_ui(ui, |ui| {
+    let list = |ui: &mut Ui| {
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
         for (option, text, count) in options {
             ui.selectable_value(value, option, format!("{text}  ({})", widgets::grouped(count)));
         }
+    };
+    ui.allocate_ui(vec2(ui.spacing().combo_width, theme::BUTTON), |ui| {
+        let combo = ComboBox::from_id_salt(name).truncate().selected_text(chosen).show_ui(ui, list);
+        combo.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, name));
     });
-    combo.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, name));
 }

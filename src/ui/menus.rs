@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Button, Popup, Response, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Popup, RectAlign, Response, RichText, Role, TextWrapMode, Ui, WidgetInfo};
 use lucide_icons::Icon;
 use strum::IntoEnumIterator;
 
@@ -18,8 +18,18 @@ pub fn button(
     name: &str,
     menu: impl FnOnce(&mut Scene, &mut Ui),
 ) {
-    let button: Response = widgets::icon_button(ui, icon, name, false).on_hover_text(name);
-    Popup::menu(&button).show(|ui| menu(scene, ui));
+    let button = widgets::icon_button(ui, icon, name, false).on_hover_text(name);
+    let popup = Popup::menu(&button).align(RectAlign::BOTTOM_END).align_alternatives(&[]);
+    popup.show(|ui| within_the_window(ui, |ui| menu(scene, ui)));
+}
+
+/// The context menu of a picture or a cell.
+pub fn attach(scene: &mut Scene, photo: &Response) {
+    photo.context_menu(|ui| within_the_window(ui, |ui| for_photo(scene, ui)));
+}
+
+fn within_the_window(ui: &mut Ui, menu: impl FnOnce(&mut Ui)) {
+    widgets::scrolling(ui.content_rect().height() - theme::SPACE * 5.0).show(ui, menu);
 }
 
 pub fn main(scene: &mut Scene, ui: &mut Ui) {
@@ -42,7 +52,7 @@ pub fn sort(scene: &mut Scene, ui: &mut Ui) {
     items(scene, ui, &[ReverseOrder, Subfolders]);
 }
 
-pub fn for_photo(scene: &mut Scene, ui: &mut Ui) {
+fn for_photo(scene: &mut Scene, ui: &mut Ui) {
     use Command::*;
     items(scene, ui, &[OpenPhoto, Compare, PinPane, RemovePane]);
     group_submenu(scene, ui, Group::Mark);
@@ -76,10 +86,7 @@ fn group_submenu(scene: &mut Scene, ui: &mut Ui, group: Group) {
 
 fn submenu(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     pad(ui);
-    ui.menu_button(name, |ui| {
-        let height = ui.content_rect().height() - 40.0;
-        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content)
-    });
+    ui.menu_button(name, |ui| within_the_window(ui, content));
 }
 
 fn of_group(scene: &mut Scene, ui: &mut Ui, group: Group) {
@@ -99,8 +106,7 @@ fn items(scene: &mut Scene, ui: &mut Ui, commands: &[Command]) {
 fn row(ui: &mut Ui, label: &str, keys: &str, is_on: bool) -> Response {
     pad(ui);
     let response = ui.add(Button::new(label).right_text(RichText::new(keys).weak()));
-    response
-        .widget_info(|| eframe::egui::WidgetInfo::selected(eframe::egui::Role::MenuItem, true, is_on, label));
+    response.widget_info(|| WidgetInfo::selected(Role::MenuItem, true, is_on, label));
     if is_on {
         let centre = response.rect.left_center() + [theme::SPACE * 1.5, 0.0].into();
         widgets::paint_icon(
@@ -117,6 +123,7 @@ fn row(ui: &mut Ui, label: &str, keys: &str, is_on: bool) -> Response {
 /// Leaves room for a tick before each label.
 fn pad(ui: &mut Ui) {
     ui.set_min_width(280.0);
+    ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().button_padding = [theme::SPACE * 3.0, theme::SPACE * 0.625].into();
 }

@@ -46,7 +46,7 @@ pub fn message(
     buttons: impl FnOnce(&mut Ui),
 ) {
     let column =
-        Rect::from_center_size(room.center(), vec2(room.width().min(520.0) - theme::SPACE * 4.0, 240.0));
+        Rect::from_center_size(room.center(), vec2(room.width().min(520.0) - theme::SPACE * 4.0, 200.0));
     let mut ui = ui.new_child(UiBuilder::new().max_rect(column).layout(Layout::top_down(Align::Center)));
     ui.spacing_mut().item_spacing.y = theme::SPACE * 1.25;
     ui.label(widgets::icon_text(icon, 56.0).weak());
@@ -104,7 +104,7 @@ pub fn nothing_to_show(scene: &mut Scene, ui: &mut Ui) {
         }
     };
     message(ui, room, icon, title, &explanation, |ui| {
-        commands.iter().for_each(|command| scene.command_button(ui, *command))
+        commands.iter().for_each(|command| scene.command_button(ui, *command, 180.0))
     });
 }
 

@@ -1,7 +1,8 @@
 //! The single view: one picture, or several side by side.
 
 use eframe::egui::{
-    CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
+    CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
+    vec2,
 };
 use lucide_icons::Icon;
 
@@ -71,7 +72,7 @@ fn react(scene: &mut Scene, response: &Response, index: usize, placement: Option
     if !response.dragged_by(PointerButton::Secondary) && response.drag_delta() != Vec2::ZERO {
         scene.send(gestures::pan(response.drag_delta(), scene.state));
     }
-    response.context_menu(|ui| menus::for_photo(scene, ui));
+    menus::attach(scene, response);
 }
 
 fn paint_picture(scene: &mut Scene, painter: &Painter, pane: &Pane, sight: &Sight, placement: Placement) {
@@ -129,27 +130,21 @@ fn remark(scene: &Scene, pane: &Pane, sight: &Sight, placement: Placement) -> Op
 /// The name and marks on the picture itself, where the status line does not tell them.
 fn paint_tag(scene: &Scene, painter: &Painter, pane: &Pane) {
     let rect = painter.clip_rect().shrink(theme::SPACE * 1.5);
-    let backing = painter.add(eframe::egui::Shape::Noop);
+    let backing = painter.add(Shape::Noop);
     let mut start = rect.left_bottom() + vec2(theme::SPACE, -14.0);
     if pane.pinned {
         widgets::paint_icon(painter, start + vec2(7.0, 0.0), Icon::Pin, 14.0, scene.tokens.accent);
         start.x += 20.0;
     }
-    let name = widgets::line(
-        painter,
-        &badges::title(&pane.photo),
-        theme::BODY,
-        scene.tokens.text,
-        rect.width() - 140.0,
-    );
-    start.x = widgets::paint_line(painter, start, name);
-    let marks = scene.state.shown_marks(&pane.photo);
-    let mut unseen = painter.clone();
+    let (marks, mut unseen) = (scene.state.shown_marks(&pane.photo), painter.clone());
     unseen.set_invisible();
     let marks_width = start.x - badges::paint(&unseen, start, marks, scene.tokens);
-    start.x += marks_width + if marks_width > 0.0 { theme::SPACE } else { 0.0 };
+    let marks_width = marks_width + if marks_width > 0.0 { theme::SPACE } else { 0.0 };
+    let room = rect.right() - theme::SPACE - marks_width - start.x;
+    let name = badges::fitted_title(painter, &pane.photo, theme::BODY, scene.tokens.text, room);
+    start.x = widgets::paint_line(painter, start, name) + marks_width;
     badges::paint(painter, start, marks, scene.tokens);
     let tag =
         Rect::from_x_y_ranges(rect.left()..=start.x + theme::SPACE, rect.bottom() - 28.0..=rect.bottom());
-    painter.set(backing, eframe::egui::Shape::rect_filled(tag, theme::RADIUS, scene.tokens.bar));
+    painter.set(backing, Shape::rect_filled(tag, theme::RADIUS, scene.tokens.bar));
 }

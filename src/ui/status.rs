@@ -22,7 +22,7 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
         }
         saving(scene, ui);
     };
-    widgets::bar(ui, scene, right, |scene, ui| {
+    widgets::bar(ui, scene, right, |_, ui| {
         ui.spacing_mut().item_spacing.x = theme::SPACE * 2.0;
         ui.add_space(theme::SPACE / 2.0);
         if let Some(photo) = state.album.current() {
@@ -32,10 +32,7 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
             });
         }
         for fact in facts(state).into_iter().flatten() {
-            let fact = widgets::line(ui.painter(), &fact, theme::BODY, scene.tokens.weak, f32::INFINITY);
-            if fact.size().x <= ui.available_width() {
-                ui.label(fact);
-            }
+            widgets::remark_if_it_fits(ui, &fact);
         }
     });
 }

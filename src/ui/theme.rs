@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use eframe::egui::style::ScrollStyle;
 use eframe::egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke,
     Style, TextStyle, Theme, Visuals, vec2,
@@ -106,6 +107,18 @@ pub fn install(ctx: &Context) {
     ctx.options_mut(|options| options.zoom_with_keyboard = false);
 }
 
+/// For a column of check boxes and radio buttons, which the buttons' look would not tell apart.
+pub fn suit_to_choices(style: &mut Style) {
+    let (tokens, spacing, looks) =
+        (Tokens::of(&style.visuals), &mut style.spacing, &mut style.visuals.widgets);
+    (spacing.icon_width, spacing.icon_width_inner, spacing.icon_spacing) = (18.0, 10.0, SPACE);
+    (spacing.interact_size.y, spacing.item_spacing.y) = (SPACE * 3.0, SPACE / 2.0);
+    looks.inactive.bg_fill = tokens.hover;
+    for look in [&mut looks.inactive, &mut looks.hovered, &mut looks.active] {
+        look.corner_radius = CornerRadius::same(RADIUS / 2);
+    }
+}
+
 fn apply(tokens: &Tokens, style: &mut Style) {
     for (role, size) in [
         (TextStyle::Body, BODY),
@@ -120,6 +133,14 @@ fn apply(tokens: &Tokens, style: &mut Style) {
     style.spacing.item_spacing = vec2(SPACE, SPACE / 2.0);
     style.spacing.button_padding = vec2(SPACE * 1.25, SPACE / 2.0);
     style.spacing.menu_margin = Margin::same(SPACE as i8);
+
+    // A bar that shows only under the pointer would hide that there is more.
+    style.spacing.scroll = ScrollStyle {
+        dormant_handle_opacity: 0.35,
+        floating_allocated_width: SPACE * 1.5,
+        floating_width: SPACE / 2.0,
+        ..ScrollStyle::floating()
+    };
     style.spacing.slider_rail_height = SPACE / 2.0;
 
     let visuals = &mut style.visuals;

@@ -66,7 +66,7 @@ impl Toast<'_> {
             ui.add(ProgressBar::new(done).desired_width(120.0).desired_height(6.0).fill(scene.tokens.accent));
         }
         if let Some(command) = self.offer {
-            scene.command_button(ui, command);
+            scene.command_button(ui, command, 0.0);
         }
     }
 }

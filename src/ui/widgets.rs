@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Button, Color32, FontId, Galley, Layout, Painter, Pos2, Rect, Response, RichText, Role,
-    Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2,
+    ScrollArea, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2,
 };
 use lucide_icons::Icon;
 
@@ -29,8 +29,8 @@ impl Scene<'_> {
         self.offer(response, command);
     }
 
-    pub fn command_button(&mut self, ui: &mut Ui, command: Command) {
-        let response = ui.add(Button::new(command.label()).min_size(vec2(0.0, theme::BUTTON)));
+    pub fn command_button(&mut self, ui: &mut Ui, command: Command, least_width: f32) {
+        let response = ui.add(Button::new(command.label()).min_size(vec2(least_width, theme::BUTTON)));
         self.offer(response, command);
     }
 
@@ -85,6 +85,19 @@ pub fn line(painter: &Painter, text: &str, size: f32, colour: Color32, width: f3
     let mut job = LayoutJob::simple_singleline(text.into(), FontId::proportional(size), colour);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
     painter.layout_job(job)
+}
+
+/// In weak text. A bar is better without it than with half of it.
+pub fn remark_if_it_fits(ui: &mut Ui, text: &str) {
+    let remark = line(ui.painter(), text, theme::BODY, Tokens::of(ui.visuals()).weak, f32::INFINITY);
+    if remark.size().x <= ui.available_width() {
+        ui.label(remark);
+    }
+}
+
+/// Scrolls once the content is taller than `height`. egui would not let a popup grow to that by itself.
+pub fn scrolling(height: f32) -> ScrollArea {
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height)
 }
 
 /// Paints a line from the middle of its left edge, and returns where it ends.

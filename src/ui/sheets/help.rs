@@ -1,17 +1,17 @@
 //! Every key, by group.
 
-use eframe::egui::{Label, RichText, ScrollArea, Sides, Ui};
+use eframe::egui::{Label, RichText, Sides, Ui};
 use strum::IntoEnumIterator;
 
 use crate::command::{Command, Group};
-use crate::ui::{Scene, theme};
+use crate::ui::{Scene, theme, widgets};
 
 pub fn show(scene: &mut Scene, ui: &mut Ui) {
     const COLUMN: f32 = 310.0;
     super::head(scene, ui, Command::Help.label(), COLUMN * 5.0);
     let keymap = &scene.state.settings.keymap;
     let height = super::body_height(ui);
-    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+    widgets::scrolling(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = [theme::SPACE * 4.0, 2.0].into();
         ui.columns(((ui.available_width() / (COLUMN - 20.0)) as usize).max(1), |columns| {
             let bound = |group| {
@@ -35,7 +35,7 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
                         .shrink_left()
                         .truncate()
                         .spacing(theme::SPACE)
-                        .show(ui, label, |ui| ui.weak(keys.join("   ")));
+                        .show(ui, label, |ui| ui.weak(keys.join(" or ")));
                 }
                 ui.add_space(theme::SPACE * 2.0);
             }

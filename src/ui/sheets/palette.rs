@@ -1,13 +1,11 @@
 //! Finds any command by its name.
 
-use eframe::egui::{
-    Button, Key, Margin, Modifiers, RichText, Role, ScrollArea, TextEdit, Ui, WidgetInfo, vec2,
-};
+use eframe::egui::{Button, Key, Margin, Modifiers, RichText, Role, TextEdit, Ui, WidgetInfo, vec2};
 use strum::IntoEnumIterator;
 
 use crate::command::Command;
 use crate::state::{Action, State};
-use crate::ui::{Scene, theme};
+use crate::ui::{Scene, theme, widgets};
 
 pub fn show(scene: &mut Scene, ui: &mut Ui) {
     ui.set_width(480.0_f32.min(ui.content_rect().width() - theme::SPACE * 8.0).max(0.0));
@@ -32,11 +30,14 @@ pub fn show(scene: &mut Scene, ui: &mut Ui) {
 
     let mut chosen = found.get(highlighted).copied().filter(|_| enter);
     let height = super::body_height(ui).min(360.0);
-    ScrollArea::vertical().auto_shrink(false).max_height(height).min_scrolled_height(height).show(ui, |ui| {
+    widgets::scrolling(height).auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (index, &command) in found.iter().enumerate() {
-            let row = Button::selectable(index == highlighted, command.label())
-                .right_text(RichText::new(scene.keys_of(command)).weak());
+            let row = Button::selectable(
+                index == highlighted,
+                RichText::new(command.label()).color(scene.tokens.text),
+            )
+            .right_text(RichText::new(scene.keys_of(command)).weak());
             let row = ui.add(row.min_size(vec2(ui.available_width(), 30.0)));
             if index == highlighted && (up || down || field.changed()) {
                 row.scroll_to_me(None);
