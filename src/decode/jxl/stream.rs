@@ -18,6 +18,10 @@ use crate::decode::{ColourSpace, ENDS_EARLY, Frame, Layout, Raster};
 
 /// A gigapixel with alpha.
 const MOST_SAMPLES: usize = 4_000_000_000;
+/// The start of a container of level 10, whose last box holds all that follows. The library keeps a bare
+/// picture to level 5, and encoders do not: an animation's delays may be shorter, for one.
+const CONTAINER: &[u8] =
+    b"\0\0\0\x0CJXL \r\n\x87\n\0\0\0\x14ftypjxl \0\0\0\0jxl \0\0\0\x09jxll\x0A\0\0\0\0jxlc";
 
 pub struct Stream {
     decoder: JxlDecoder,
@@ -38,6 +42,9 @@ impl Stream {
         options.max_profile_level = ProfileLevel::Main10;
         options.sample_limit = Some(MOST_SAMPLES);
         let (mut decoder, mut feed) = (JxlDecoder::new(options), Feed(input.clone()));
+        if input.bytes_in(0..2)? == b"\xFF\x0A" {
+            decoder.process(&mut { CONTAINER }, None, None).map_err(explain)?;
+        }
         decoder.process(&mut feed, None, None).map_err(explain)?;
         let info = decoder.basic_info().cloned().ok_or_else(|| LoadError::damaged(ENDS_EARLY))?;
         let side = |side: usize| u32::try_from(side).unwrap_or(u32::MAX);

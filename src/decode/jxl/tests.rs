@@ -63,3 +63,13 @@ fn metadata_is_found_after_the_picture_whether_packed_or_not() {
     let header = header_of(&file.concat());
     assert_eq!((header.exif.unwrap(), header.xmp.unwrap()), (b"II*\0rest".into(), b"<x/>".into()));
 }
+
+#[test]
+fn a_bare_animation_may_be_faster_than_level_5_allows() {
+    // A red pixel and a blue one for 5 ms each, as cjxl 0.7 writes them.
+    let file = b"\xff\x0a\x00\x10\xc1\x00\x02\x8a\x4b\x02\x08\x02\x16\x08\x00\x00\x2c\x00\x4b\x18\x8b\x15\
+        \xc2\x49\x41\x1e\x40\xa4\x3f\x08\x02\x16\x04\x00\x2c\x00\x4b\x18\x8b\x15\xc2\x49\x41\x1e\
+        \x40\xd4\x1f";
+    let colours = Vec::from_iter(frames_of(file).iter().map(|frame| pixel(&frame.raster, 0, 0)));
+    assert_eq!(colours, [[255, 0, 0, 255], [0, 0, 255, 255]]);
+}
