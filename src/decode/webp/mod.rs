@@ -17,6 +17,8 @@ use crate::base::{Input, LoadError, LoadResult, Size};
 
 /// The library cannot be interrupted, and takes about 10 ms for this many pixels.
 const QUICK_AREA: u64 = 250_000;
+/// Its code tables can take hundreds of times the bytes that describe them, however few the pixels.
+const MODEST_BYTES: u64 = 256 << 10;
 /// The locator of a picture that is made of frames, even if only of one.
 const FRAMES: u64 = 1;
 const FRAME_HEADER: u64 = 16;
@@ -72,7 +74,7 @@ impl Format for WebP {
         let main = Rendition {
             // The pixels, as planes or in up to three copies, and two copies of the file.
             working_memory: area * if is_opaque_lossy { 2 } else { 12 } + 2 * input.size() + (2 << 20),
-            needs_isolation: area > QUICK_AREA,
+            needs_isolation: area > QUICK_AREA || input.size() > MODEST_BYTES,
             ..header.main
         };
         Ok(Some(Header {

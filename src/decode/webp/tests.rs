@@ -22,6 +22,14 @@ fn lossless_pixels_are_exact_and_exif_loses_its_prefix() {
 }
 
 #[test]
+fn only_a_short_file_of_few_pixels_decodes_in_this_process() {
+    let is_isolated =
+        |side: u32, rgba: Vec<u8>| header_of(&lossless(Size::square(side), &rgba, &[])).main.needs_isolation;
+    assert!(!is_isolated(300, vec![0; 300 * 300 * 4]));
+    assert!(is_isolated(300, noise(300 * 300 * 4)) && is_isolated(600, vec![0; 600 * 600 * 4]));
+}
+
+#[test]
 fn frames_are_placed_timed_and_cleared() {
     let mut file = b"RIFF\0\0\0\0WEBP".to_vec();
     append_chunk(&mut file, b"VP8X", &[0x12, 0, 0, 0, 2, 0, 0, 0, 0, 0]);
