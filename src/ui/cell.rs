@@ -53,13 +53,13 @@ pub fn show(scene: &mut Scene, ui: &Ui, index: usize, cell: Rect) {
         badges::fitted_title(ui.painter(), photo, theme::SMALL, colour, marks_start - caption.left() - 4.0);
     let start =
         (caption.center().x - name.size().x / 2.0).min(marks_start - name.size().x - 4.0).max(caption.left());
-    widgets::paint_line(ui.painter(), [start, caption.center().y].into(), name);
+    widgets::paint_line(ui.painter(), [start, caption.center().y].into(), Arc::clone(&name));
 
     menus::attach(scene, &response);
     if response.hovered() && state.sheet.is_none() {
         match state.thumbnail_sight(photo).failure {
             Some(failure) => _ = response.on_hover_text(format!("{}: {failure}", photo.name())),
-            None if ui.rect_contains_pointer(caption) => {
+            None if name.text() != badges::title(photo) && ui.rect_contains_pointer(caption) => {
                 _ = response.on_hover_text(badges::spoken(photo, state))
             }
             None => {}

@@ -109,11 +109,9 @@ pub fn install(ctx: &Context) {
 
 /// For a column of check boxes and radio buttons, which the buttons' look would not tell apart.
 pub fn suit_to_choices(style: &mut Style) {
-    let (tokens, spacing, looks) =
-        (Tokens::of(&style.visuals), &mut style.spacing, &mut style.visuals.widgets);
+    let (spacing, looks) = (&mut style.spacing, &mut style.visuals.widgets);
     (spacing.icon_width, spacing.icon_width_inner, spacing.icon_spacing) = (18.0, 10.0, SPACE);
     (spacing.interact_size.y, spacing.item_spacing.y) = (SPACE * 3.0, SPACE / 2.0);
-    looks.inactive.bg_fill = tokens.hover;
     for look in [&mut looks.inactive, &mut looks.hovered, &mut looks.active] {
         look.corner_radius = CornerRadius::same(RADIUS / 2);
     }
