@@ -31,6 +31,14 @@ pub struct Target {
     pub marks: Option<Marks>,
 }
 
+impl Target {
+    /// With the version that its file has now, if that is not known yet. `None` if it is gone. Blocks.
+    pub fn identified(self) -> Option<Self> {
+        let id = self.id.or_else(|| super::inspect::identify(&self.photo.path, None).ok())?;
+        Some(Self { id: Some(id), ..self })
+    }
+}
+
 impl From<Photo> for Target {
     fn from(photo: Photo) -> Self {
         Self { photo, id: None, marks: None }

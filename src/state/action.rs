@@ -6,7 +6,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::places::Opening;
-use super::{Inspection, Tone};
+use super::{Inspection, Sheet, Tone};
 use crate::base::{Cancel, Photo};
 use crate::command::Command;
 use crate::config::Settings;
@@ -38,6 +38,7 @@ pub enum Action {
     SetFilter(Filter),
     SetSettings(Box<Settings>),
     EditSettingsFile,
+    ShowSheet(Sheet),
     CloseSheet,
     Rename(Photo, String),
     DeleteForever(Vec<Target>),

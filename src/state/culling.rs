@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Dialog, State, Tone, Transfer, View};
+use super::{Action, Dialog, Sheet, State, Tone, Transfer, View};
 use crate::base::{FileId, Marks, Photo};
 use crate::cull::{Change, Shown, Target};
 
@@ -80,6 +80,21 @@ impl State {
         if !self.album.knows_all_marks() {
             self.tell(Tone::Plain, "Looking for rejected photos. Any key or click calls it off");
         }
+    }
+
+    /// The answer holds for the files as they are now, not for others that take their names meanwhile.
+    pub(super) fn ask_about_deletion(&mut self) {
+        let Some(targets) = self.seen_targets() else { return };
+        if targets.iter().all(|target| target.id.is_some()) {
+            return self.sheet = Some(Sheet::ConfirmDeletion(targets));
+        }
+        self.chores.run(move || {
+            let targets: Vec<_> = targets.into_iter().filter_map(Target::identified).collect();
+            Some(match targets[..] {
+                [] => Action::Tell(Tone::Problem, "There is no file to delete".into()),
+                _ => Action::ShowSheet(Sheet::ConfirmDeletion(targets)),
+            })
+        });
     }
 
     pub(super) fn delete_forever(&mut self, targets: Vec<Target>) {

@@ -15,7 +15,7 @@ impl State {
         let turns = self.marks(photo).turns;
         self.is_copying_a_picture = true;
         self.chores.run(move || {
-            let mut bitmap = match render() {
+            let mut bitmap = match pipeline::contained(render) {
                 Ok(bitmap) => pipeline::turned(bitmap, turns),
                 Err(error) => return Some(Action::PictureCopied(Err(error.to_string()))),
             };

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use super::{Action, State, View};
 use crate::base::{Bitmap, Photo};
 use crate::metadata::exif;
+use crate::pipeline;
 use crate::pipeline::inspect::{self, Histogram, Overlays};
 
 /// An overlay is as large as its bitmap, so it is not made for the very largest.
@@ -68,11 +69,8 @@ impl State {
         let Some(bitmap) = subject.bitmap.upgrade() else { return };
         self.inspector.is_busy = true;
         self.chores.run(move || {
-            let fields = probe
-                .as_ref()
-                .and_then(|probe| probe.header.exif.as_deref())
-                .map(exif::all_fields)
-                .unwrap_or_default();
+            let block = probe.as_ref().and_then(|probe| probe.header.exif.as_deref()).unwrap_or_default();
+            let fields = pipeline::contained(|| Ok(exif::all_fields(block))).unwrap_or_default();
             let overlay =
                 subject.overlays.any().then(|| Arc::new(inspect::overlay(&bitmap, subject.overlays)));
             Some(Action::Inspected(Inspection {

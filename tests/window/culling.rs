@@ -167,3 +167,20 @@ fn a_saved_mark_stays_on_screen_and_the_next_press_builds_on_it() {
     }
     assert_eq!(marks_on_disk(&path).turns, 3);
 }
+
+#[test]
+fn a_file_that_takes_a_name_while_the_question_is_open_is_not_deleted() {
+    let home = Home::new();
+    let paths = write_photos(&home.photos(), 200);
+    let mut rig = home.open(&home.photos());
+    rig.look_at(1);
+    rig.press(&["Ctrl+A", "Shift+Delete"]);
+    rig.until("the question", |rig| rig.says("200 photos will not go to the trash"));
+    let (far_off_screen, newcomer) = (&paths[199], jpeg(64, 64, 7, None));
+    fs::rename(home.write(home.path("incoming"), &newcomer), far_off_screen).unwrap();
+    rig.click("Delete");
+    rig.until("the others to go", |rig| {
+        rig.says("1 of 1") && rig.state().culler.pending().progress.is_none()
+    });
+    assert_eq!(fs::read(far_off_screen).unwrap(), newcomer);
+}
