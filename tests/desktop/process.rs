@@ -32,8 +32,12 @@ pub fn kinora(home: &Path) -> Command {
 
 /// Starts a Wayland compositor, whose socket is in `home`.
 pub fn weston(home: &Path, options: &[&str], display: Option<&str>) -> Option<Process> {
+    // A panel would come at some time of its own, and shift the windows.
+    let config = home.join("weston.ini");
+    std::fs::write(&config, "[core]\nidle-time=0\n[shell]\npanel-position=none\nstartup-animation=none\n")
+        .unwrap();
     let mut weston = isolated("weston", home);
-    weston.args(options).args(["--idle-time=0", "--no-config", "--socket", WAYLAND_SOCKET]);
+    weston.args(options).args(["--socket", WAYLAND_SOCKET, "--config"]).arg(config);
     let weston =
         Process::of_tool(weston.envs(display.map(|display| ("DISPLAY", display))).stdout(Stdio::null()))?;
     eventually("the compositor", || home.join(WAYLAND_SOCKET).exists());

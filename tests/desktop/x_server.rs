@@ -56,6 +56,8 @@ impl Desktop {
     /// The compositor fills the screen, so that keys go in and pixels come out as they do without it.
     pub fn start_with_wayland() -> Option<Self> {
         let mut desktop = Self::start()?;
+        // It draws the pointer, which must not hide the pixels that are looked at.
+        desktop.point_at(Self::STATUS_LINE);
         let (width, height) = (format!("--width={WIDTH}"), format!("--height={HEIGHT}"));
         let options = ["--backend=x11-backend.so", "--use-pixman", "--fullscreen", &width, &height];
         desktop.compositor = Some(process::weston(desktop.home(), &options, Some(&desktop.display))?);
