@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{LoadResult, Size};
 use crate::decode::{Frame, Header, Raster, Rendition};
+use crate::platform::process::total_memory;
 
 /// Room for the largest colour profiles.
 const LONGEST_LINE: u64 = 64 << 20;
@@ -48,7 +49,7 @@ impl Job {
 /// The order and the file, which has zeros where nothing was sent.
 pub fn read_job(pipe: &mut impl BufRead) -> io::Result<(Order, Vec<u8>)> {
     let order: Order = read_line(pipe)?;
-    let mut file = vec![0; within(order.file_size, order.memory_cap)?];
+    let mut file = vec![0; within(order.file_size, order.memory_cap.min(total_memory()))?];
     for piece in &order.pieces {
         pipe.read_exact(
             file.get_mut(piece.start as usize..piece.end as usize).ok_or(io::ErrorKind::InvalidData)?,
@@ -136,6 +137,14 @@ mod tests {
     #[test]
     fn a_reply_beyond_the_cap_is_refused() {
         assert!(read_reply(&mut &reply(2000, None)[..], MOST_BYTES).is_err());
+    }
+
+    #[test]
+    fn a_job_beyond_the_machine_is_refused_whatever_cap_it_names() {
+        let mut pipe = Vec::new();
+        write_line(&mut pipe, &Order { memory_cap: 1 << 60, file_size: 1 << 59, ..Order::default() })
+            .unwrap();
+        assert!(read_job(&mut &pipe[..]).is_err());
     }
 
     #[test]
