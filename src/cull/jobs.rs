@@ -92,7 +92,9 @@ impl Jobs {
     }
 
     pub fn note_task_done(&mut self, id: JobId) {
-        self.get_mut(id).into_iter().for_each(|queued| queued.progress.done += 1);
+        if let Some(queued) = self.get_mut(id) {
+            queued.progress.done += 1;
+        }
     }
 
     fn get_mut(&mut self, id: JobId) -> Option<&mut Queued> {

@@ -51,7 +51,9 @@ fn run_job(engine: &Engine, job: &Job, tasks: Vec<Task>) {
         Some(format!("The changes in {} may not be on disk: {trouble}", name_of(folder)))
     });
     engine.update(|state| {
-        verb.into_iter().for_each(|verb| outcome.tell(state, job, &verb));
+        if let Some(verb) = verb {
+            outcome.tell(state, job, &verb);
+        }
         unsynced.into_iter().for_each(|problem| state.tell(NoticeKind::Problem, problem));
         state.end_job(job.id, outcome.inverse);
         if job.is_replay {
@@ -142,7 +144,9 @@ fn conclude(state: &mut State, task: &mut Task, done: &mut Done) {
             return state.events.push(Event::Removed(photo));
         }
         (Action::Restore { unsaved, .. }, _) => {
-            unsaved.take().into_iter().for_each(|unsaved| ledger.adopt(*unsaved));
+            if let Some(unsaved) = unsaved.take() {
+                ledger.adopt(*unsaved);
+            }
             state.events.push(Event::Restored(photo));
         }
         (Action::Move { .. }, _) => {

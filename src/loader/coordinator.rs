@@ -10,12 +10,12 @@ use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
 
 use super::Shared;
 use super::devices::Device;
+use super::display::{Display, DisplayProfile};
 use super::event::{Event, Message, Outcome};
-use super::options::DisplayProfile;
 use super::stages::{self, OpenFile, Product};
 use super::statistics::{Metric, Recorder};
 use super::tidying::Tidying;
-use crate::base::{Cancel, LoadError, LoadResult, Pool};
+use crate::base::{Cancel, LoadResult, Pool};
 use crate::platform::memory;
 use crate::platform::priority::Priority;
 use crate::platform::storage::Storage;
@@ -44,8 +44,7 @@ pub struct Coordinator {
     events: Sender<Event>,
     devices: BTreeMap<DeviceId, Device>,
     fixed_streams: Option<usize>,
-    display_profile: DisplayProfile,
-    profile_in_use: Option<Vec<u8>>,
+    display: Display,
     stalled: Option<PathBuf>,
     recorder: Recorder,
     tidying: Tidying,
@@ -82,8 +81,7 @@ impl Coordinator {
             events,
             devices: BTreeMap::new(),
             fixed_streams,
-            display_profile,
-            profile_in_use: None,
+            display: Display::new(display_profile),
             stalled: None,
             recorder: Recorder::default(),
             tidying: Tidying::new(Instant::now()),
@@ -94,7 +92,7 @@ impl Coordinator {
         // Left to start on first use, rayon's threads could inherit a prefetcher's low priority.
         let helpers = rayon::ThreadPoolBuilder::new().thread_name(|_| "decoder's help".into());
         helpers.start_handler(|_| Priority::BelowWindow.apply_to_this_thread()).build_global().ok();
-        self.read_display_profile(None);
+        self.suit_monitor(None);
         let finished = self.finished.1.clone();
         loop {
             let alarm = self.check_the_clock().map_or_else(never, at);
@@ -126,7 +124,7 @@ impl Coordinator {
                 self.events.send(Event::Forgotten(path)).ok();
             }
             Message::SuitMonitor(corner) => {
-                if self.read_display_profile(Some(corner)) {
+                if self.suit_monitor(Some(corner)) {
                     self.scheduler.declare(Vec::new());
                     self.events.send(Event::Recoloured).ok();
                     (self.shared.wake)(Duration::ZERO);
@@ -142,23 +140,14 @@ impl Coordinator {
         self.carry_out_orders(&Outcome::Nothing);
     }
 
-    /// Whether it is another one now. One that is unusable counts as none.
-    fn read_display_profile(&mut self, monitor: Option<[i32; 2]>) -> bool {
-        let outcome = match (self.display_profile)(monitor) {
-            Ok(profile) if profile == self.profile_in_use => return false,
-            Ok(profile) => {
-                self.profile_in_use = profile;
-                self.shared.pipeline.set_display_profile(self.profile_in_use.as_deref())
-            }
-            Err(error) => Err(LoadError::from(error)),
-        };
-        if let Err(error) = outcome {
-            self.shared.pipeline.set_display_profile(None).ok();
+    /// Whether pictures get other colours from now on.
+    fn suit_monitor(&mut self, monitor: Option<[i32; 2]>) -> bool {
+        self.display.suit(monitor, &self.shared.pipeline).unwrap_or_else(|error| {
             self.events
                 .send(Event::Problem(format!("The display's colour profile is not used: {error}")))
                 .ok();
-        }
-        true
+            true
+        })
     }
 
     fn finish(&mut self, task: TaskId, result: LoadResult<Product>) {

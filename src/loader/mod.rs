@@ -6,6 +6,7 @@
 mod animation;
 mod coordinator;
 mod devices;
+mod display;
 mod event;
 mod options;
 mod stages;

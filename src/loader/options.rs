@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::display::DisplayProfile;
 use crate::base::{Cancel, LoadResult};
 use crate::cache::disk::DiskCache;
 use crate::cache::memory;
@@ -11,9 +12,6 @@ use crate::schedule::{Limits, Task};
 
 /// Runs on the worker before each stage. Tests make stages slow, fail, hang or panic with it.
 pub type Interceptor = Arc<dyn Fn(&Task, &Cancel) -> LoadResult<()> + Send + Sync>;
-
-/// The ICC profile for the monitor with this corner, or else the first. Called off the UI thread.
-pub type DisplayProfile = Box<dyn Fn(Option<[i32; 2]>) -> std::io::Result<Option<Vec<u8>>> + Send>;
 
 pub struct Options {
     pub limits: Limits,

@@ -169,7 +169,9 @@ impl Journal<'_> {
 
     fn store(&mut self, contents: Contents) -> io::Result<()> {
         if contents.folders.is_empty() && contents.marks.is_empty() {
-            self.own.take().into_iter().for_each(Store::remove);
+            if let Some(store) = self.own.take() {
+                store.remove();
+            }
         } else if self.written.as_ref() != Some(&contents) {
             let journal = self.engine.journal_folder.as_deref();
             let journal = journal.ok_or_else(|| io::Error::other("there is no folder for it"))?;

@@ -101,7 +101,7 @@ fn mend_associations(index: &mut [u8]) -> Option<()> {
         let ([version, unused_flags, _, flags, ..], rows) = table.split_first_chunk_mut::<8>()?;
         // Early AVIF encoders wrote a box for each item, which is allowed only if their flags differ.
         *unused_flags = number as u8;
-        // libheif, and so GIMP, listed a picture's alpha ahead of it.
+        // Some files list a picture's alpha ahead of it.
         sort_rows(rows, if *version == 0 { 2 } else { 4 }, 1 + usize::from(*flags & 1))?;
     }
     Some(())

@@ -136,7 +136,9 @@ impl Entry {
     }
 
     pub fn update(&mut self, id: &FileId, marks: Option<Marks>) {
-        marks.into_iter().for_each(|marks| self.reconcile(marks));
+        if let Some(marks) = marks {
+            self.reconcile(marks);
+        }
         let marks = marks.or(self.marks_on_disk());
         self.known = Some(Box::new(Known { size: id.size, modified: id.modified, marks }));
     }
