@@ -59,7 +59,7 @@ impl Desktop {
         // It draws the pointer, which must not hide the pixels that are looked at.
         desktop.point_at(Self::STATUS_LINE);
         let (width, height) = (format!("--width={WIDTH}"), format!("--height={HEIGHT}"));
-        let options = ["--backend=x11-backend.so", "--use-pixman", "--fullscreen", &width, &height];
+        let options = ["--backend=x11-backend.so", "--fullscreen", &width, &height];
         desktop.compositor = Some(process::weston(desktop.home(), &options, Some(&desktop.display))?);
         Some(desktop)
     }
