@@ -325,7 +325,7 @@ impl Coordinator {
     }
 
     fn tidy(&mut self, now: Instant) -> Option<Instant> {
-        if self.running.is_empty() && self.tidying.take(now) {
+        if self.tidying.take(now) {
             self.janitors.run(memory::release_spare);
         }
         self.tidying.due()

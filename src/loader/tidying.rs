@@ -1,13 +1,15 @@
-//! When to return spare memory to the system: in a lull, and seldom, since the next loads pay to get it back.
+//! When to return spare memory to the system: in a lull if one comes, and seldom, since the next loads pay to get it back.
 
 use std::time::{Duration, Instant};
 
 const LULL: Duration = Duration::from_millis(500);
 const LEAST_INTERVAL: Duration = Duration::from_secs(10);
+/// A long fling has no lull, and leaves the most gaps.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Tidying {
-    /// When work last ended, if any has since the last time.
-    worked: Option<Instant>,
+    /// When the first and the latest work ended, if any has since the last time.
+    worked: Option<(Instant, Instant)>,
     last: Instant,
 }
 
@@ -17,11 +19,12 @@ impl Tidying {
     }
 
     pub fn note_work(&mut self, now: Instant) {
-        self.worked = Some(now);
+        self.worked.get_or_insert((now, now)).1 = now;
     }
 
     pub fn due(&self) -> Option<Instant> {
-        Some((self.worked? + LULL).max(self.last + LEAST_INTERVAL))
+        let (first, latest) = self.worked?;
+        Some((latest + LULL).min(first + LONGEST_WAIT).max(self.last + LEAST_INTERVAL))
     }
 
     /// True once, when it is due.
@@ -43,9 +46,18 @@ mod tests {
         let start = Instant::now();
         let (mut tidying, late) = (Tidying::new(start), start + LEAST_INTERVAL * 2);
         tidying.note_work(start);
-        assert!(!tidying.take(start + LULL));
+        assert!(!tidying.take(start + LULL) && tidying.take(start + LEAST_INTERVAL));
         tidying.note_work(late);
         assert!(!tidying.take(late) && tidying.take(late + LULL));
         assert_eq!(tidying.due(), None);
+    }
+
+    #[test]
+    fn work_without_a_lull_does_not_put_it_off_for_ever() {
+        let start = Instant::now();
+        let mut tidying = Tidying::new(start);
+        tidying.note_work(start);
+        tidying.note_work(start + LONGEST_WAIT);
+        assert!(tidying.take(start + LONGEST_WAIT));
     }
 }
