@@ -31,6 +31,12 @@ pub enum Tier {
     Region { scaled: Size, corner: [u32; 2], size: Size },
 }
 
+impl Tier {
+    /// Serves the grid at its default size, on a screen of normal density.
+    pub const USUAL_THUMBNAIL: u32 = 256;
+    pub const LARGEST_THUMBNAIL: u32 = 1024;
+}
+
 impl Subject {
     pub fn new(path: &Arc<Path>, tier: Tier) -> Self {
         Self { path: Arc::clone(path), page: 0, tier }

@@ -9,15 +9,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::terminal;
-use crate::base::{FileId, LoadError, Size};
+use crate::base::{FileId, LoadError, Size, Tier};
 use crate::cache::disk::{DiskCache, Thumbnail};
 use crate::folder::{self, Arrangement, Origin};
 use crate::pipeline::{Pipeline, Target};
 use crate::state::Environment;
-
-/// Serves the grid at its default size, on a screen of normal density.
-const USUAL_SIDE: u32 = 256;
-const LARGEST_SIDE: u32 = 1024;
 
 pub fn run(path: &Path, subfolders: bool, side: Option<u32>) -> ExitCode {
     let environment = Environment::of_the_user();
@@ -36,8 +32,9 @@ pub fn run(path: &Path, subfolders: bool, side: Option<u32>) -> ExitCode {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}  {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let progress = ProgressBar::new(photos.len() as u64).with_style(style);
+    let side = side.unwrap_or(Tier::USUAL_THUMBNAIL).min(Tier::LARGEST_THUMBNAIL);
     let failures = photos.iter().par_bridge().filter(|photo| {
-        let stored = store(&photo.path, side.unwrap_or(USUAL_SIDE).min(LARGEST_SIDE), &pipeline, &cache);
+        let stored = store(&photo.path, side, &pipeline, &cache);
         progress.inc(1);
         stored.map_err(|error| progress.suspend(|| terminal::failure(&photo.path, error))).is_err()
     });

@@ -106,7 +106,8 @@ impl State {
     /// Few sizes, so that the disk cache goes on serving while the cells are resized.
     pub(super) fn thumbnail_tier(&self) -> Tier {
         let points = if self.view == View::Grid { self.grid.cell_size()[0] } else { 128.0 };
-        Tier::Thumbnail(((points * self.room.pixels_per_point) as u32).next_power_of_two().clamp(256, 1024))
+        let side = ((points * self.room.pixels_per_point) as u32).next_power_of_two();
+        Tier::Thumbnail(side.clamp(Tier::USUAL_THUMBNAIL, Tier::LARGEST_THUMBNAIL))
     }
 
     pub(super) fn subject(&self, photo: &Photo, tier: Tier) -> Subject {
