@@ -29,7 +29,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use crate::base::{Bitmap, LoadError, LoadResult, Pool, Size, Subject, Tier};
 use crate::cache::disk::DiskCache;
 use crate::cache::memory::{Entry, MemoryCache};
-use crate::pipeline::{Pipeline, Probe};
+use crate::pipeline::{Pipeline, Probe, Target};
 use crate::platform::priority::Priority;
 use crate::schedule::{Lane, Want};
 use event::{Event, Message, Outcome};
@@ -249,7 +249,9 @@ impl Loader {
         page: u32,
     ) -> impl FnOnce() -> LoadResult<Bitmap> + Send + use<> {
         let (shared, cores) = (Arc::clone(&self.shared), self.cores);
-        move || stages::full_picture(&shared, &path, page, cores)
+        move || {
+            shared.pipeline.load(&path, page, cores, |_| Target::Full).map(|(.., rendered)| rendered.bitmap)
+        }
     }
 
     /// Adds a measurement that only the window can take.

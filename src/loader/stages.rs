@@ -1,12 +1,11 @@
 //! What a worker does for each stage of a load.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::Shared;
 use super::devices::FirstRead;
-use crate::base::{Bitmap, Cancel, FileId, Input, LoadError, LoadResult, Size, Source, Subject, Tier};
+use crate::base::{Cancel, FileId, Input, LoadError, LoadResult, Size, Source, Subject, Tier};
 use crate::cache::disk::Thumbnail;
 use crate::cache::memory::Picture;
 use crate::pipeline::{self, Output, Plan, Probe, Target, Timings};
@@ -151,10 +150,4 @@ fn render(
     };
     let timings = (subject.tier != Tier::Preview).then_some(rendered.timings);
     Ok(Product::Picture { id, probe: Some(Arc::clone(&file.probe)), picture, timings })
-}
-
-/// All the stages in one, on the calling thread.
-pub fn full_picture(shared: &Shared, path: &Path, page: u32, cores: usize) -> LoadResult<Bitmap> {
-    let (.., rendered) = shared.pipeline.load(path, page, cores, |_| Target::Full)?;
-    Ok(rendered.bitmap)
 }
