@@ -29,9 +29,12 @@ impl Surroundings {
 
     /// Each monitor has its own profile, and the user may have changed it while in another window.
     pub fn follow_monitor(&mut self, ctx: &Context, window: &Window, state: &State) {
+        if !state.has_drawn_a_picture() {
+            return;
+        }
         let Some(corner) = window.current_monitor().map(|monitor| monitor.position().into()) else { return };
         let monitor = Some((corner, ctx.input(|input| input.focused)));
-        if state.has_drawn_a_picture() && std::mem::replace(&mut self.monitor, monitor) != monitor {
+        if std::mem::replace(&mut self.monitor, monitor) != monitor {
             state.suit_monitor(corner);
         }
     }
