@@ -22,8 +22,12 @@ fn other_program(desktop: &Desktop, arguments: &[&str]) -> Option<(Process, Poin
     let mut command = process::isolated(python, desktop.home());
     command.args(["-c", include_str!("other_program.py")]).args(arguments).stdout(Stdio::piped());
     let program = desktop.run(&mut command);
-    eventually("the other window", || desktop.find(|pixel| pixel == ITS_COLOUR, 30_000).is_some());
-    Some((program, desktop.find(|pixel| pixel == ITS_COLOUR, 30_000)?))
+    let mut middle = None;
+    eventually("the other window", || {
+        middle = desktop.find(|pixel| pixel == ITS_COLOUR, 30_000);
+        middle.is_some()
+    });
+    Some((program, middle.unwrap()))
 }
 
 /// What the other program says when it is clicked. It then makes way for Kinora.
